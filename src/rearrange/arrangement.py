@@ -1,0 +1,111 @@
+"""A genome as models see it: numbered blocks, and the partner of each extremity.
+
+Blocks are numbered from 1. Block `b` has the tail `2b - 2` and the head `2b - 1`, so `x ^ 1` is
+the other end of the block of extremity `x`.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from attrs import frozen
+
+from rearrange.arrays import START, TELOMERE, Bools, Ints
+
+Pair = tuple[int, int]
+
+
+@frozen(eq=False, repr=False)
+class Arrangement:
+    """An immutable, hashable genome in which each block occurs once."""
+
+    partners: Ints
+    """For each extremity: the adjacent extremity, `TELOMERE` or `START` (int32)."""
+
+    @classmethod
+    def from_order(cls, order: Ints, bounds: Ints, circular: Bools, directed: bool) -> Self:
+        """Chromosome `c` holds the signed blocks `order[bounds[c] : bounds[c + 1]]`."""
+        entry = 2 * np.abs(order) - 2 + (order < 0)
+        leave = entry ^ 1
+        partners = np.empty(2 * len(order), np.int32)
+        partners[leave[:-1]], partners[entry[1:]] = entry[1:], leave[:-1]
+        first, last = entry[bounds[:-1]], leave[bounds[1:] - 1]
+        partners[first] = np.where(circular, last, START if directed else TELOMERE)
+        partners[last] = np.where(circular, first, TELOMERE)
+        return cls(partners)
+
+    @classmethod
+    def from_permutation(cls, permutation: Sequence[int], circular: bool = False) -> Self:
+        """One chromosome of signed blocks. A linear one is read as written."""
+        partners = [TELOMERE] * (2 * len(permutation))
+        entries = [2 * block - 2 if block > 0 else -2 * block - 1 for block in permutation]
+        before = entries[-1] ^ 1 if circular else START
+        for entry in entries:
+            partners[entry] = before
+            if before >= 0:
+                partners[before] = entry
+            before = entry ^ 1
+        return cls(np.array(partners, np.int32))
+
+    @property
+    def size(self) -> int:
+        """The number of blocks."""
+        return len(self.partners) // 2
+
+    @property
+    def adjacencies(self) -> list[Pair]:
+        """Each pair of adjacent extremities, the smaller first."""
+        return [(x, y) for x, y in enumerate(self.partners.tolist()) if x < y]
+
+    @property
+    def telomeres(self) -> list[int]:
+        """The extremities that end linear chromosomes."""
+        return [x for x, y in enumerate(self.partners.tolist()) if y < 0]
+
+    @cached_property
+    def chromosomes(self) -> tuple[tuple[tuple[int, ...], bool], ...]:
+        """Each chromosome's signed blocks, and whether it is circular."""
+        from rearrange.walking import CIRCULAR_END, read_out
+
+        order, ends = (row[0] for row in read_out(self.partners[None]))
+        stops = np.flatnonzero(ends)
+        return tuple(
+            (tuple(blocks.tolist()), bool(ends[stop] == CIRCULAR_END))
+            for blocks, stop in zip(np.split(order, stops[:-1] + 1), stops, strict=True)
+        )
+
+    @property
+    def permutation(self) -> tuple[int, ...]:
+        """The signed blocks of a genome with one chromosome."""
+        ((blocks, _),) = self.chromosomes
+        return blocks
+
+    def rejoined(self, cut: Iterable[Pair] = (), join: Iterable[Pair] = ()) -> Self:
+        """The genome after cutting some adjacencies and then joining others."""
+        partners = self.partners.copy()
+        for pair in cut:
+            for extremity in pair:
+                if extremity >= 0:
+                    partners[extremity] = TELOMERE
+        for x, y in join:
+            if x >= 0:
+                partners[x] = y
+            if y >= 0:
+                partners[y] = x
+        return type(self)(partners)
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, Arrangement) and self.partners.tobytes() == other.partners.tobytes()
+        )
+
+    def __hash__(self) -> int:
+        return hash(self.partners.tobytes())
+
+    def __repr__(self) -> str:
+        written = (
+            " ".join([*map(str, blocks), "@" if circular else "$"])
+            for blocks, circular in self.chromosomes
+        )
+        return f"<Arrangement {' '.join(written)}>"

@@ -1,0 +1,49 @@
+"""How much a method may spend.
+
+Methods are chosen by counted work, never by the clock, so that a seed gives one result on any
+machine. Work is in nominal seconds: a method counts its steps and multiplies by a rough cost.
+The clock only ever cuts a run short.
+"""
+
+import math
+import time
+from typing import Self
+
+from attrs import frozen
+
+from rearrange.errors import InputError, OutOfTime
+
+
+@frozen
+class Budget:
+    """Limits for one run."""
+
+    effort: float = 1.0
+    """The factor by which every method's own limits on work and memory are multiplied."""
+    deadline: float = math.inf
+    """When to stop, as `time.time()`, which workers on other machines can read too."""
+    insist: bool = False
+    """True when no other method will be tried, so a method should use its larger limit."""
+
+    @classmethod
+    def starting_now(cls, max_time: float | None, effort: float) -> Self:
+        """The budget for a run with these options."""
+        if max_time is not None and not max_time > 0:
+            raise InputError(f"--max-time must be a positive number of seconds, not {max_time}.")
+        if not 0 < effort <= 1e6:
+            raise InputError(f"--effort must be above 0 and at most a million, not {effort}.")
+        return cls(effort, math.inf if max_time is None else time.time() + max_time)
+
+    def allows(self, usual: float, insisting: float | None = None) -> int:
+        """A method's limit, scaled by the effort."""
+        return int(self.effort * (insisting if self.insist and insisting else usual))
+
+    @property
+    def expired(self) -> bool:
+        """Whether the time limit has passed."""
+        return time.time() >= self.deadline
+
+    def check(self) -> None:
+        """Raise `OutOfTime` once the time limit has passed. Call it a few times a second."""
+        if self.expired:
+            raise OutOfTime("The time limit passed before there was a result.")

@@ -1,0 +1,106 @@
+"""Read genomes in whichever format they are."""
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import islice
+
+import numpy as np
+from attrs import evolve
+
+from rearrange.errors import InputError
+from rearrange.formats import coordinates, sibelia
+from rearrange.formats.orders import parse_orders
+from rearrange.formats.records import excluding, read_names, regrouped
+from rearrange.formats.source import Source, StrPath
+from rearrange.formats.tables import parse_table
+from rearrange.genome import Genome
+
+_TABLE = "a table with the columns genome, chromosome, block, start, end and strand"
+_PAIRWISE = {
+    "MCScanX": r"## Alignment \d+:|# MATCH_SCORE",
+    "DAGchainer": r"## alignment \S+ vs",
+    "JCVI anchors": r"###$",
+    "UCSC chain": r"chain \d+ \S+ \d+ [-+] ",
+    "MUMmer delta": r"(NUCMER|PROMER)$",
+    "PAF": r"\S+\t\d+\t\d+\t\d+\t[-+]\t\S+(\t\d+){6}",
+    "SyRI": r"(\S+\t){10}(SYN|INV|TRANS|NOTAL)(AL)?\t",
+}
+
+
+def read_genomes(
+    path: StrPath | Source,
+    *,
+    circular: bool = False,
+    names: StrPath | Source | Mapping[str, str] | None = None,
+    exclude: str | Iterable[str] = (),
+) -> dict[str, Genome]:
+    """Read a file of genomes, or standard input for `-`. The content tells the format.
+
+    `circular` closes every chromosome. `names` maps records to genome names, and so renames and
+    groups them. `exclude` drops the sequences whose names match a pattern such as `*_random`.
+    """
+    source = path if isinstance(path, Source) else Source.read(path)
+    genomes = _parse(source)
+    if not any(len(genome.order) for genome in genomes.values()):
+        raise source.error(0, "there are no blocks in this file.")
+    if names is not None and not isinstance(names, Mapping):
+        names = read_names(names if isinstance(names, Source) else Source.read(names), genomes)
+    genomes = excluding(genomes, [exclude] if isinstance(exclude, str) else list(exclude))
+    if names is not None:
+        genomes = regrouped(genomes, names)
+    if circular:
+        return {name: evolve(g, circular=np.ones_like(g.circular)) for name, g in genomes.items()}
+    return genomes
+
+
+def parse_genomes(text: str, *, circular: bool = False) -> dict[str, Genome]:
+    """Read genomes from text in any of the formats of `read_genomes`."""
+    return read_genomes(Source("the text", text), circular=circular)
+
+
+def from_permutation(permutation: str | Iterable[int], *, circular: bool = False) -> dict[str, Genome]:
+    """The genome `source`, as written, and the genome `target`, with its blocks in order."""
+    text = permutation if isinstance(permutation, str) else " ".join(map(str, permutation))
+    try:
+        written = Source("the permutation", ">source\n" + " ".join(text.strip("[] ").split()))
+        source = read_genomes(written, circular=circular)["source"]
+    except InputError as error:
+        raise InputError(re.sub(r", line \d+", "", str(error), count=1)) from None
+    size = len(source.blocks)
+    order = np.arange(1, size + 1, dtype=np.int32)
+    closed = np.array([source.circular.all()])
+    return {"source": source, "target": Genome(source.blocks, order, np.array([0, size]), closed)}
+
+
+def _parse(source: Source) -> dict[str, Genome]:
+    filled = ((index, line) for index, line in enumerate(source.lines) if line)
+    opening = [(index, line[:2000]) for index, line in islice(filled, 200)]
+    if not opening:
+        raise source.error(0, "the file is empty.")
+    if any(sibelia.HEADER.match(line) for _, line in opening):
+        return sibelia.parse_sibelia(source)
+    headed = any(line.startswith((">", '">')) for line in source.lines)
+    for tool, pattern in _PAIRWISE.items() if not headed or "MER" in source.text[:2000] else ():
+        for index, line in opening:
+            if re.match(pattern, line) and not (tool == "JCVI anchors" and parse_table(source)):
+                raise source.error(
+                    index,
+                    f"this is {tool} output, which pairs genomes and has no blocks common to "
+                    f"all. Make such blocks, and save them as {_TABLE}.",
+                )
+    if headed:
+        first = next(index for index, line in enumerate(source.lines) if line.startswith((">", '">')))
+        below = (line for line in islice(source.lines, first, None) if line and line[0] not in ">#/")
+        if coordinates.LOCATION.match(next(below, "")[:2000]):
+            return coordinates.parse_coordinates(source)
+        return parse_orders(source)
+    if (genomes := parse_table(source)) is not None:
+        return genomes
+    index, line = opening[0]
+    if line.startswith("(") or line.upper().startswith("#NEXUS"):
+        raise source.error(index, "this looks like a tree, which goes after --tree.")
+    raise source.error(
+        index,
+        "the format is not known. Genomes are block orders under '>name' lines, block "
+        f"coordinates under '>block' lines, blocks_coords.txt, ntSynt output, or {_TABLE}.",
+    )

@@ -1,0 +1,19 @@
+"""The largest inputs that are accepted."""
+
+from rearrange.errors import InputError
+
+LIMITS = {
+    "bytes of input": 1_000_000_000,
+    "blocks": 1_000_000,
+    "genomes": 10_000,
+    "tree nodes": 30_000,
+    "blocks times tree nodes": 500_000_000,
+    "draws": 1_000_000_000,
+}
+
+
+def check_limit(what: str, amount: int, where: str = "") -> None:
+    """Refuse an amount that is past its limit."""
+    if amount > LIMITS[what]:
+        prefix = f"{where}: " if where else ""
+        raise InputError(f"{prefix}{amount:,} {what} is past the limit of {LIMITS[what]:,}.")
