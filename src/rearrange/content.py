@@ -80,7 +80,11 @@ def _unequal(genomes: Mapping[str, Genome], lost: Bools, shared: int) -> str:
 def _case_twins(names: list[str]) -> str:
     folded = Counter(name.casefold() for name in names)
     twins = [name for name in names if folded[name.casefold()] > 1]
-    return f"Some block names differ only in letter case: {a_few(sorted(twins, key=str.casefold), 4)}." if twins else ""
+    return (
+        f"Some block names differ only in letter case: {a_few(sorted(twins, key=str.casefold), 4)}."
+        if twins
+        else ""
+    )
 
 
 def _losses(before: Mapping[str, Genome], after: Mapping[str, Genome], lost: Bools) -> str:

@@ -37,7 +37,9 @@ def select(
     names = Names(genomes)
     used = list(genomes)
     if pick is not None:
-        wanted = [n.strip() for n in pick.split(",") if n.strip()] if isinstance(pick, str) else pick
+        wanted = (
+            [n.strip() for n in pick.split(",") if n.strip()] if isinstance(pick, str) else pick
+        )
         used = [names.find(name, f"There is no genome '{name}' to pick.") for name in wanted]
         if len(set(used)) < len(used):
             raise InputError(f"--pick names {max(used, key=used.count)} twice.")
@@ -116,7 +118,9 @@ def pose(
     used, notices = comparable(selection, model, shared_blocks)
     names = list(used)
     if kind == "pairwise":
-        return Problem(kind, model, Tree.star(names[0], names[1:]), dict(enumerate(used.values())), notices)
+        return Problem(
+            kind, model, Tree.star(names[0], names[1:]), dict(enumerate(used.values())), notices
+        )
     tree = selection.tree or Tree.star("median", names)
     check_limit("blocks times tree nodes", len(used[names[0]].blocks) * len(tree))
     leaf_of = {tree.names[leaf]: leaf for leaf in tree.leaves}

@@ -27,4 +27,6 @@ def _placements(source: Source) -> Iterator[Placement]:
                 raise source.error(index, "there is no '>block' line with a name above this.")
             yield index, found[1], found[2], block, found[3], found[4], found[5]
         elif block is not None:
-            raise source.error(index, f"{quoted(line)} is not 'genome.chromosome:start-end strand'.")
+            raise source.error(
+                index, f"{quoted(line)} is not 'genome.chromosome:start-end strand'."
+            )

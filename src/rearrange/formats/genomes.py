@@ -58,7 +58,9 @@ def parse_genomes(text: str, *, circular: bool = False) -> dict[str, Genome]:
     return read_genomes(Source("the text", text), circular=circular)
 
 
-def from_permutation(permutation: str | Iterable[int], *, circular: bool = False) -> dict[str, Genome]:
+def from_permutation(
+    permutation: str | Iterable[int], *, circular: bool = False
+) -> dict[str, Genome]:
     """The genome `source`, as written, and the genome `target`, with its blocks in order."""
     text = permutation if isinstance(permutation, str) else " ".join(map(str, permutation))
     try:
@@ -89,8 +91,12 @@ def _parse(source: Source) -> dict[str, Genome]:
                     f"all. Make such blocks, and save them as {_TABLE}.",
                 )
     if headed:
-        first = next(index for index, line in enumerate(source.lines) if line.startswith((">", '">')))
-        below = (line for line in islice(source.lines, first, None) if line and line[0] not in ">#/")
+        first = next(
+            index for index, line in enumerate(source.lines) if line.startswith((">", '">'))
+        )
+        below = (
+            line for line in islice(source.lines, first, None) if line and line[0] not in ">#/"
+        )
         if coordinates.LOCATION.match(next(below, "")[:2000]):
             return coordinates.parse_coordinates(source)
         return parse_orders(source)

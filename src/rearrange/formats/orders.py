@@ -55,7 +55,12 @@ def parse_orders(source: Source) -> dict[str, Genome]:
     codes = _Codes()
     coded = []
     for record in records:
-        coded.append([np.fromiter(map(codes.__getitem__, line.split()), np.int32) for _, line in record.lines])
+        coded.append(
+            [
+                np.fromiter(map(codes.__getitem__, line.split()), np.int32)
+                for _, line in record.lines
+            ]
+        )
         check_limit("blocks", len(codes.names), source.place(record.index))
     _check_words(records, codes, source)
     blocks = tuple(sorted(codes.names, key=natural))
@@ -63,9 +68,14 @@ def parse_orders(source: Source) -> dict[str, Genome]:
     numbers[[codes.names[name] for name in blocks]] = np.arange(1, len(blocks) + 1)
     genomes = [_genome(*each, blocks, numbers, source) for each in zip(records, coded, strict=True)]
     named: dict[str, Genome] = {}
-    for name, record, genome in zip(_without_counts(records, genomes), records, genomes, strict=True):
+    for name, record, genome in zip(
+        _without_counts(records, genomes), records, genomes, strict=True
+    ):
         if named.setdefault(name, genome) is not genome:
-            raise source.error(record.index, f"two genomes are named {quoted(name)}; the first is at {named[name].origin}.")
+            raise source.error(
+                record.index,
+                f"two genomes are named {quoted(name)}; the first is at {named[name].origin}.",
+            )
     return named
 
 
@@ -80,13 +90,17 @@ def _records(source: Source) -> list[_Record]:
         elif words := _spaced(line):
             if records:
                 records[-1].lines.append((index, words))
-            elif len(found := words.split()) > 2 and all(_NUMBER.fullmatch(word) or word in _ENDS for word in found):
+            elif len(found := words.split()) > 2 and all(
+                _NUMBER.fullmatch(word) or word in _ENDS for word in found
+            ):
                 raise source.error(index, "these blocks have no '>name' line above them.")
         elif records and (title := _SEQUENCE.match(line)):
             records[-1].titles[len(records[-1].lines)] = title[1] or title[2]
     if not any(record.lines for record in records):
         for record in records:
-            if inline := _INLINE.match(record.name[:200].translate(_PLAIN)) or _INLINE.match(record.name[:200].translate(_PLAIN).rstrip(" -+")):
+            if inline := _INLINE.match(record.name[:200].translate(_PLAIN)) or _INLINE.match(
+                record.name[:200].translate(_PLAIN).rstrip(" -+")
+            ):
                 cut = inline.end(1)
                 record.lines.append((record.index, _spaced(record.name[cut:])))
                 record.name = record.name[:cut].strip()
@@ -136,7 +150,11 @@ def _check_words(records: list[_Record], codes: _Codes, source: Source) -> None:
     causes = {word: cause for word in words if (cause := _fault(word, numbered))}
     doubtful = {word for word in words if numbered and word not in causes}
     if doubtful:  # Names such as `12a` belong among numbers if every genome has them.
-        seen = Counter(code for record in records for code in {abs(codes[w]) for _, w in _words(record) if w in doubtful})
+        seen = Counter(
+            code
+            for record in records
+            for code in {abs(codes[w]) for _, w in _words(record) if w in doubtful}
+        )
         stray = "is a stray word among numbered blocks."
         causes |= {word: stray for word in doubtful if seen[abs(codes[word])] < len(records)}
     for record in records if causes else ():
@@ -169,7 +187,9 @@ def _fault(word: str, numbered: bool) -> str | None:
     return None
 
 
-def _genome(record: _Record, lines: list[Ints], blocks: tuple[str, ...], numbers: Ints, source: Source) -> Genome:
+def _genome(
+    record: _Record, lines: list[Ints], blocks: tuple[str, ...], numbers: Ints, source: Source
+) -> Genome:
     coded = np.concatenate([*lines, [_LINEAR]])
     is_end = coded >= _LINEAR
     before = np.concatenate([[0], np.cumsum(~is_end)])

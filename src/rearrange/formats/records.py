@@ -27,14 +27,20 @@ def read_names(source: Source, genomes: Mapping[str, Genome]) -> dict[str, str]:
             if (record := records.get(cells[0])) is None:
                 skipped += [cells[0]] if names and not cells[0].startswith("#") else []
             elif len(cells) < 2 or not cells[1] or (delimiter == " " and len(cells) > 2):
-                raise source.error(index, f"{quoted(cells[0])} needs a tab and one genome name after it.")
+                raise source.error(
+                    index, f"{quoted(cells[0])} needs a tab and one genome name after it."
+                )
             elif names.setdefault(record, cells[1]) != cells[1]:
                 raise source.error(index, f"the record {quoted(record)} is given two names.")
         if names:
             if skipped:
-                _log.warning("%s names records that are not there: %s.", source.name, a_few(skipped))
+                _log.warning(
+                    "%s names records that are not there: %s.", source.name, a_few(skipped)
+                )
             return names
-    raise source.error(0, f"the first column names none of the records, which are {a_few(genomes)}.")
+    raise source.error(
+        0, f"the first column names none of the records, which are {a_few(genomes)}."
+    )
 
 
 def regrouped(genomes: Mapping[str, Genome], names: Mapping[str, str]) -> dict[str, Genome]:
@@ -43,7 +49,12 @@ def regrouped(genomes: Mapping[str, Genome], names: Mapping[str, str]) -> dict[s
     for record, genome in genomes.items():
         groups[names.get(record, record)][record] = genome
     return {
-        name: joined([_titled(genome, record) if len(group) > 1 else genome for record, genome in group.items()])
+        name: joined(
+            [
+                _titled(genome, record) if len(group) > 1 else genome
+                for record, genome in group.items()
+            ]
+        )
         for name, group in groups.items()
     }
 
@@ -57,14 +68,18 @@ def _titled(genome: Genome, record: str) -> Genome:
 
 def excluding(genomes: dict[str, Genome], patterns: Sequence[str]) -> dict[str, Genome]:
     """Drop the sequences that match a pattern. A record of one sequence lends it its name."""
-    for pattern in (part.strip() for given in patterns for part in given.split(",") if part.strip()):
+    for pattern in (
+        part.strip() for given in patterns for part in given.split(",") if part.strip()
+    ):
         kept, dropped = {}, 0
         for name, genome in genomes.items():
             alias = [name] if len(genome.sequences) <= 1 else []
             if _matches(alias, pattern):
                 dropped += 1
                 continue
-            gone = np.array([_matches([title, f"{name}.{title}"], pattern) for title in genome.sequences], bool)
+            gone = np.array(
+                [_matches([title, f"{name}.{title}"], pattern) for title in genome.sequences], bool
+            )
             dropped += int(gone.sum())
             kept[name] = genome.keeping(~gone[genome.sequence_of]) if gone.any() else genome
         if not kept:

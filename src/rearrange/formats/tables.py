@@ -41,7 +41,9 @@ def parse_table(source: Source) -> dict[str, Genome] | None:
     return None
 
 
-def rows(source: Source, delimiter: str, begin: int = 0, end: int | None = None) -> Iterator[tuple[int, list[str]]]:
+def rows(
+    source: Source, delimiter: str, begin: int = 0, end: int | None = None
+) -> Iterator[tuple[int, list[str]]]:
     """The cells of each line that has any, with the line's index."""
     lines = source.raw_lines[begin:end] if delimiter != " " else source.lines[begin:end]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
@@ -51,7 +53,9 @@ def rows(source: Source, delimiter: str, begin: int = 0, end: int | None = None)
             if any(cells):
                 yield begin + reader.line_num - 1, cells
     except csv.Error as error:
-        raise source.error(begin + reader.line_num - 1, f"the table is malformed: {error}.") from None
+        raise source.error(
+            begin + reader.line_num - 1, f"the table is malformed: {error}."
+        ) from None
 
 
 def _named_columns(cells: list[str], index: int, source: Source) -> dict[str, int]:
@@ -87,7 +91,9 @@ def _placements(
         if cells == header or (cells[0].startswith("#") and not any(cells[needed - 1 :])):
             continue
         if cells[0].startswith("#"):
-            raise source.error(index, "this could be a comment or a row. Remove the '#' or the row.")
+            raise source.error(
+                index, "this could be a comment or a row. Remove the '#' or the row."
+            )
         if len(cells) < needed:
             raise source.error(index, f"the row has {len(cells)} cells, and {needed} are needed.")
         if header and any(cells[len(header) :]):

@@ -30,7 +30,10 @@ def read_tree(path: StrPath | Source) -> Tree:
         raise source.error(first, "the tree has fewer than two leaves.")
     repeats = Counter(labels)
     names = tuple(
-        label if node.is_leaf() or (repeats[label] == 1 and label != "@" and not _SUPPORT.fullmatch(label)) else ""
+        label
+        if node.is_leaf()
+        or (repeats[label] == 1 and label != "@" and not _SUPPORT.fullmatch(label))
+        else ""
         for label, node in zip(labels, nodes, strict=True)
     )
     marked = tuple(v for v, node in enumerate(nodes) if labels[v] == "@" and not node.is_leaf())

@@ -1,0 +1,3 @@
+"""The dcj plugin."""
+
+REARRANGE_INTERFACE = 1

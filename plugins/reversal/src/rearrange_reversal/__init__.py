@@ -1,0 +1,3 @@
+"""The reversal plugin."""
+
+REARRANGE_INTERFACE = 1

@@ -1,0 +1,3 @@
+"""The SCJ plugin."""
+
+REARRANGE_INTERFACE = 1

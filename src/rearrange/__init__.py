@@ -1,0 +1,1 @@
+"""Count and uniformly sample most parsimonious genome rearrangement histories."""

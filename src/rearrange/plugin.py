@@ -1,0 +1,51 @@
+"""The public API for writing plugins. It loads no compiled code; see `rearrange.kernels`."""
+
+from rearrange.analysis.statistic import Statistic
+from rearrange.arrangement import Arrangement
+from rearrange.arrays import START, TELOMERE, Array, Bools, Floats, Ints, Random
+from rearrange.budget import Budget
+from rearrange.draws import Draws, Labelings, concatenated
+from rearrange.errors import Declined, InputError, OverBudget, a_few
+from rearrange.genome import Genome
+from rearrange.hooks import hookimpl
+from rearrange.model import Model
+from rearrange.operations import CUT, JOIN, along, between, in_time_order, replay
+from rearrange.problem import Problem
+from rearrange.sampler import Chain, Independent, Marginals, Sampler, Solutions
+from rearrange.tree import Tree
+
+__all__ = [
+    "CUT",
+    "JOIN",
+    "START",
+    "TELOMERE",
+    "Arrangement",
+    "Array",
+    "Bools",
+    "Budget",
+    "Chain",
+    "Declined",
+    "Draws",
+    "Floats",
+    "Genome",
+    "Independent",
+    "InputError",
+    "Ints",
+    "Labelings",
+    "Marginals",
+    "Model",
+    "OverBudget",
+    "Problem",
+    "Random",
+    "Sampler",
+    "Solutions",
+    "Statistic",
+    "Tree",
+    "a_few",
+    "along",
+    "between",
+    "concatenated",
+    "hookimpl",
+    "in_time_order",
+    "replay",
+]

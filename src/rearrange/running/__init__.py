@@ -1,0 +1,1 @@
+"""Choose a method and run it: seeds, burn-in, thinning, workers and diagnostics."""

@@ -1,0 +1,1 @@
+"""Mathematics that several plugins share. Plugins may import these modules."""
