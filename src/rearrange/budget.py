@@ -7,9 +7,12 @@ The clock only ever cuts a run short.
 
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Self
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rearrange.errors import InputError, OutOfTime
 
@@ -41,9 +44,32 @@ class Budget:
     @property
     def expired(self) -> bool:
         """Whether the time limit has passed."""
-        return time.time() >= self.deadline
+        return time.time() >= min(self.deadline, current().deadline)
 
     def check(self) -> None:
         """Raise `OutOfTime` once the time limit has passed. Call it a few times a second."""
         if self.expired:
             raise OutOfTime("The time limit passed before there was a result.")
+
+    def share(self, part: float) -> Self:
+        """This budget with only a part of the time that is left."""
+        now = time.time()
+        return evolve(self, deadline=now + part * (self.deadline - now))
+
+    @contextmanager
+    def in_force(self) -> Iterator[None]:
+        """Make this the `current` budget. Its deadline then binds every other budget too."""
+        token = _current.set(self)
+        try:
+            yield
+        finally:
+            _current.reset(token)
+
+
+_UNLIMITED = Budget()
+_current = ContextVar("budget", default=_UNLIMITED)
+
+
+def current() -> Budget:
+    """The budget of the run in progress, for code that is not handed one."""
+    return _current.get()

@@ -24,7 +24,7 @@ class Labelings:
     @classmethod
     def from_dense(cls, labelings: Ints) -> Self:
         """Compress an array with axes draw, ancestor and extremity."""
-        flat = labelings.reshape(len(labelings), -1)
+        flat = labelings.reshape(len(labelings), labelings[0].size)
         sites = np.flatnonzero((flat != flat[0]).any(axis=0))
         return cls(labelings[0].copy(), sites, flat[:, sites])
 
@@ -33,6 +33,13 @@ class Labelings:
         flat = np.tile(self.base.ravel(), (len(self.values), 1))
         flat[:, self.sites] = self.values
         return flat.reshape(len(flat), *self.base.shape)
+
+    def rebased(self, base: Ints) -> Self:
+        """The same labelings, as differences from another."""
+        if base is self.base:
+            return self
+        sites = np.union1d(self.sites, np.flatnonzero(self.base != base))
+        return type(self)(base, sites, self.at(sites))
 
     def at(self, sites: Ints) -> Ints:
         """What each draw has at the given ascending sites, which include this batch's own."""
@@ -60,6 +67,12 @@ class Draws:
 
     def __len__(self) -> int:
         return len(self.lengths)
+
+    @property
+    def nbytes(self) -> int:
+        """The memory that grows with the number of draws."""
+        parts = (self.lengths, self.operations, self.labelings and self.labelings.values)
+        return sum(part.nbytes for part in parts if part is not None)
 
     def __getitem__(self, rows: slice | Ints) -> Self:
         labelings, operations = self.labelings, self.operations

@@ -4,14 +4,17 @@ from rearrange.analysis.statistic import Statistic
 from rearrange.arrangement import Arrangement
 from rearrange.arrays import START, TELOMERE, Array, Bools, Floats, Ints, Random
 from rearrange.budget import Budget
+from rearrange.choosing import prepared
 from rearrange.draws import Draws, Labelings, concatenated
 from rearrange.errors import Declined, InputError, OverBudget, a_few
 from rearrange.genome import Genome
 from rearrange.hooks import hookimpl
+from rearrange.methods.edges import edge_solutions, scenarios_on
+from rearrange.methods.listed import listed
 from rearrange.model import Model
 from rearrange.operations import CUT, JOIN, along, between, in_time_order, replay
 from rearrange.problem import Problem
-from rearrange.sampler import Chain, Independent, Marginals, Sampler, Solutions
+from rearrange.sampler import Chain, Improved, Independent, Marginals, Sampler, Solutions
 from rearrange.tree import Tree
 
 __all__ = [
@@ -28,6 +31,7 @@ __all__ = [
     "Draws",
     "Floats",
     "Genome",
+    "Improved",
     "Independent",
     "InputError",
     "Ints",
@@ -45,7 +49,11 @@ __all__ = [
     "along",
     "between",
     "concatenated",
+    "edge_solutions",
     "hookimpl",
     "in_time_order",
+    "listed",
+    "prepared",
     "replay",
+    "scenarios_on",
 ]

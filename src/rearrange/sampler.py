@@ -2,10 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection
-from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar
+from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, final
 
 from rearrange.arrays import Array, Floats, Ints, Random
-from rearrange.budget import Budget
+from rearrange.budget import Budget, current
 from rearrange.draws import Draws
 from rearrange.problem import Problem
 
@@ -103,6 +103,23 @@ class Chain(Solutions, Generic[State]):
     def collect(self, observations: Array, rng: Random) -> Draws:
         """Turn stacked observations into draws. By default each is a pair's scenario."""
         return Draws.of_pair(observations)
+
+    @final
+    def walk(self, state: State, steps: int, rng: Random) -> State:
+        """`advance` in stretches short enough for the time limit and Ctrl-C to take effect."""
+        stretch = max(1, int(0.1 / self.cost))
+        for done in range(0, steps, stretch):
+            current().check()
+            state = self.advance(state, min(stretch, steps - done), rng)
+        return state
+
+
+class Improved(Exception):
+    """Raised by a method that meets a better score than its own. The run starts again."""
+
+    def __init__(self, solutions: Solutions) -> None:
+        super().__init__(solutions)
+        self.solutions = solutions
 
 
 class Sampler(ABC):
