@@ -1,0 +1,39 @@
+"""Connected components of a large sparse graph, with numpy alone.
+
+Each round hooks every tree of the forest to its smallest neighbour and then flattens the trees
+(after Shiloach and Vishkin). Loading scipy for this would take longer than most whole jobs.
+"""
+
+import numpy as np
+
+from rearrange.plugin import Ints
+
+
+def components(size: int, links: Ints) -> Ints:
+    """For each of `size` vertices, the smallest vertex that the rows of `links` connect it to."""
+    label = np.arange(size)
+    while len(links):
+        np.minimum.at(label, links.max(axis=1), links.min(axis=1))
+        while not np.array_equal(flatter := label[label], label):
+            label = flatter
+        links = label[links]
+        links = links[links[:, 0] != links[:, 1]]
+    return label
+
+
+def sharing(keys: Ints) -> Ints:
+    """Each pair of positions that hold the same key, as a row."""
+    order = np.argsort(keys, kind="stable")
+    ordered = keys[order]
+    found = [np.empty((0, 2), np.intp)]
+    while len(first := np.flatnonzero(ordered[len(found) :] == ordered[: -len(found)])):
+        found.append(np.column_stack([order[first], order[first + len(found)]]))
+    return np.concatenate(found)
+
+
+def grouped(labels: Ints) -> dict[int, Ints]:
+    """The positions that hold each label, ascending."""
+    order = np.argsort(labels, kind="stable")
+    found, begins = np.unique(labels[order], return_index=True)
+    bounds = [*begins.tolist(), len(order)]
+    return {label: order[bounds[i] : bounds[i + 1]] for i, label in enumerate(found.tolist())}
