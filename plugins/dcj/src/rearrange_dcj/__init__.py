@@ -1,7 +1,8 @@
 """Double cut and join: exact counts and uniform scenarios for whole genomes."""
 
-from rearrange.plugin import Model, hookimpl
+from rearrange.plugin import Model, Sampler, hookimpl
 from rearrange_dcj.model import DCJ
+from rearrange_dcj.samplers import Exact
 
 __all__ = ["DCJ"]
 
@@ -11,3 +12,10 @@ REARRANGE_INTERFACE = 1
 @hookimpl
 def rearrange_models() -> list[Model]:
     return [DCJ()]
+
+
+@hookimpl
+def rearrange_samplers() -> list[Sampler]:
+    return [
+        Exact(),
+    ]

@@ -1,0 +1,37 @@
+"""The samplers for a pair of genomes. Their compiled code loads when they prepare."""
+
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+from rearrange.plugin import Budget, Problem, Random, Sampler, Solutions
+
+if TYPE_CHECKING:
+    from rearrange_dcj.even_paths import Pair
+
+
+class _PairSampler(Sampler):
+    models = ("dcj",)
+    problems = ("pairwise",)
+
+
+@frozen
+class Exact(_PairSampler):
+    """The exact count and independent draws, from a table of matchings between even paths."""
+
+    name = "exact"
+    guarantee = "exact"
+    counts = ("exact",)
+    priority = 100
+
+    def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
+        from rearrange_dcj.exact import ExactScenarios
+
+        return ExactScenarios(_pair(problem), budget)
+
+
+def _pair(problem: Problem) -> "Pair":
+    from rearrange_dcj.components import components_of
+    from rearrange_dcj.even_paths import Pair
+
+    return Pair.of(components_of(*problem.pair))
