@@ -1,0 +1,259 @@
+"""Find every optimal history of a small problem, for any model.
+
+This is Sankoff's dynamic programming on the tree, with whole genomes as states. The cost of a
+subtree, as seen from each genome further up its edge, spreads breadth first from the labels of
+the subtree's root. A genome is dropped once that cost and a lower bound on the rest of the tree
+pass a limit, as in Siepel and Moret's median search. The bound is half a tour from the genome
+through the other leaves, since such a tour passes each edge twice. No genome on a history within
+the limit is dropped, so the first limit that admits a history yields all the optimal ones.
+
+The work grows exponentially with the length of the edges and with the gap between the optimum
+and half the tour of all leaves. Without a gap, only optimal steps are ever followed.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from rearrange.methods.breadth_first import LOOKUP_SECONDS, Ball, MoveGraph
+from rearrange.problem import Problem
+
+
+class Routes(NamedTuple):
+    """The optimal ways down one edge, from each label that its upper node can have."""
+
+    cost: dict[int, int]
+    """The operations still to come below each genome on the way."""
+    onward: dict[int, Collection[int]]
+    """The genomes that can come next."""
+    ends: set[int]
+    """The genomes that can label the lower node."""
+
+
+class Histories(NamedTuple):
+    """All optimal histories."""
+
+    score: int
+    roots: set[int]
+    edges: list[Routes]
+
+
+class Formula:
+    """Distances to one genome, from the model's own `distance` and `steps`."""
+
+    def __init__(self, graph: MoveGraph, centre: int) -> None:
+        self.graph = graph
+        self.centre = centre
+        self._target = graph.genome(centre)
+        self._distances = {centre: 0}
+        self._nearer: dict[int, Collection[int]] = {centre: ()}
+
+    def distance(self, source: int) -> int:
+        """The least number of operations from a genome to the centre."""
+        if source not in self._distances:
+            self.graph.spend(self.graph.genome_seconds, 1)
+            found = self.graph.model.distance(self.graph.genome(source), self._target)
+            self._distances[source] = int(found)
+        return self._distances[source]
+
+    def nearer(self, source: int) -> Collection[int]:
+        """The neighbours of a genome that are one step closer to the centre."""
+        if source not in self._nearer:
+            graph, wanted = self.graph, self.distance(source) - 1
+            if graph.has_own("steps"):
+                graph.expect(wanted**2 * graph.genome_seconds)
+                genome = graph.genome(source)
+                steps = graph.model.steps(genome, self._target)
+                graph.expect(len(steps) * graph.genome_seconds)
+                found = [graph.number(genome.rejoined(*step)) for step in steps.tolist()]
+                self._distances.update(dict.fromkeys(found, wanted))
+            else:
+                found = [n for n in graph.neighbours(source) if self.distance(n) == wanted]
+            graph.spend(4 * graph.genome_seconds, 2 + len(found) // 4)
+            self._nearer[source] = found
+        return self._nearer[source]
+
+
+Ruler = Ball | Formula
+
+
+def optimal_histories(problem: Problem, graph: MoveGraph) -> Histories:
+    """Search, within the graph's budget."""
+    graph.expect(10 * len(problem.tree) * graph.genome_seconds)
+    numbers = {node: graph.number(genome) for node, genome in problem.known.items()}
+    kind = Formula if graph.has_own("distance") else Ball
+    shared: dict[int, Ruler] = {number: kind(graph, number) for number in set(numbers.values())}
+    rulers = {node: shared[number] for node, number in numbers.items()}
+    if problem.ancestors:
+        return _TreeSearch(problem, graph, rulers).histories()
+    score = rulers[1].distance(numbers[0])
+    _refuse_long_edges(graph, score, 1)
+    return Histories(score, {numbers[0]}, [_down_to_leaf(rulers[1], {numbers[0]}, True)])
+
+
+def _refuse_long_edges(graph: MoveGraph, score: float, edges: int) -> None:
+    """Leave to other methods an edge with 2^length genomes on its way, as is usual."""
+    if not graph.budget.insist:
+        length = min(score / edges, 60)
+        graph.expect(edges * 2**length * length * graph.genome_seconds)
+
+
+def _down_to_leaf(leaf: Ruler, starts: Iterable[int], stepwise: bool) -> Routes:
+    cost = {start: leaf.distance(start) for start in starts}
+    onward: dict[int, Collection[int]] = {leaf.centre: ()}
+    if not stepwise:
+        onward |= {start: (leaf.centre,) for start in cost if start != leaf.centre}
+        return Routes(cost | {leaf.centre: 0}, onward, {leaf.centre})
+    graph, layers = leaf.graph, _grouped(cost)
+    for distance in range(max(layers), 0, -1):
+        began, layer = graph.seconds, layers[distance]
+        for done, genome in enumerate(layer, 1):
+            cost[genome], onward[genome] = distance, leaf.nearer(genome)
+            layers[distance - 1].update(onward[genome])
+            graph.spend(10 * LOOKUP_SECONDS * (1 + len(onward[genome])), 2)
+            graph.expect((graph.seconds - began) / (done + 3) * (len(layer) - done))
+    return Routes(cost | {leaf.centre: 0}, onward, {leaf.centre})
+
+
+class _Spread(NamedTuple):
+    """The cost of a subtree from the genomes on the edge above it."""
+
+    labels: Mapping[int, int]
+    """The cost of the subtree for each label of its root."""
+    cost: dict[int, int]
+    followed: dict[int, dict[int, Collection[int]]]
+    """By cost: the moves that were followed from each genome."""
+
+    def routes(self, starts: Iterable[int], graph: MoveGraph) -> Routes:
+        """Trace the spread back from the labels of the upper node."""
+        onward: dict[int, list[int]] = {start: [] for start in starts}
+        waiting = _grouped({start: self.cost[start] for start in onward})
+        while waiting:
+            level = max(waiting)
+            layer = waiting.pop(level)
+            for below, moves in self.followed.get(level - 1, {}).items():
+                above = layer.intersection(moves)
+                graph.spend(LOOKUP_SECONDS * (len(moves) + 10 * len(above)), len(above) // 4)
+                for genome in above:
+                    onward[genome].append(below)
+                if above:
+                    onward.setdefault(below, [])
+                    waiting[level - 1].add(below)
+        cost = {genome: self.cost[genome] for genome in onward}
+        ends = {genome for genome in onward if self.labels.get(genome) == cost[genome]}
+        return Routes(cost, dict(onward), ends)
+
+
+def _grouped(cost: Mapping[int, int]) -> defaultdict[int, set[int]]:
+    layers = defaultdict(set)
+    for genome, level in cost.items():
+        layers[level].add(genome)
+    return layers
+
+
+class _TreeSearch:
+    """The search on a tree whose known genomes are its leaves."""
+
+    def __init__(self, problem: Problem, graph: MoveGraph, rulers: dict[int, Ruler]) -> None:
+        self.problem, self.graph, self.rulers = problem, graph, rulers
+        tree = problem.tree
+        self.tour = [rulers[leaf] for leaf in tree.leaves]
+        legs = (b.distance(a.centre) for a, b in pairwise([*self.tour, self.tour[0]]))
+        self.toured = [0, *accumulate(legs)]
+        """The length of the tour up to each leaf, and back to the first."""
+        self.spans = {leaf: (place, place) for place, leaf in enumerate(tree.leaves)}
+        """The places in the tour of the first and the last leaf below each node."""
+        for node in reversed(problem.ancestors):
+            below = tree.children[node]
+            self.spans[node] = self.spans[below[0]][0], self.spans[below[-1]][1]
+
+    def histories(self) -> Histories:
+        """Raise the limit until some history is within it."""
+        tree, graph = self.problem.tree, self.graph
+        limit = least = (self.toured[-1] + 1) // 2
+        _refuse_long_edges(graph, least, len(tree) - 1)
+        while not (found := self._climb(limit)):
+            limit += max(1, (limit - least) // 2)
+        roots, spreads = found
+        score = min(roots.values())
+        labels = [{genome for genome, cost in roots.items() if cost == score}]
+        edges = []
+        for parent, node in tree.edges:
+            if node in self.rulers:
+                routes = _down_to_leaf(
+                    self.rulers[node], labels[parent], self.problem.has_scenarios
+                )
+            else:
+                routes = spreads.pop(node).routes(labels[parent], graph)
+            edges.append(routes)
+            labels.append(routes.ends)
+        return Histories(score, labels[0], edges)
+
+    def _climb(self, limit: int) -> tuple[dict[int, int], dict[int, _Spread]] | None:
+        """The cost of the tree for each label of the root that keeps it within the limit."""
+        spreads: dict[int, _Spread] = {}
+        for node in reversed(self.problem.ancestors):
+            children = self.problem.tree.children[node]
+            leaves = [child for child in children if child in self.rulers]
+            tables = [spreads[child].cost for child in children if child in spreads]
+            if not tables:
+                first = leaves.pop(0)
+                tables = [self._spread(first, {self.rulers[first].centre: 0}, limit).cost]
+            rest = (self._rest(node)[1] + 1) // 2
+            labels = {
+                genome: sum(table[genome] for table in tables)
+                for genome in set(tables[0]).intersection(*tables[1:])
+            }
+            for leaf in leaves:
+                self.graph.spend(5 * LOOKUP_SECONDS * (len(labels) + 10))
+                distance = self.rulers[leaf].distance
+                labels = {
+                    genome: total
+                    for genome, cost in labels.items()
+                    if (total := cost + distance(genome)) + rest <= limit
+                }
+            labels = {genome: cost for genome, cost in labels.items() if cost + rest <= limit}
+            if not labels:
+                return None
+            if node:
+                spreads[node] = self._spread(node, labels, limit)
+        return labels, spreads
+
+    def _rest(self, node: int) -> tuple[Sequence[Ruler], int]:
+        """The leaves just before and after a subtree in the tour, and the way between them."""
+        first, last = self.spans[node]
+        if last - first + 1 == len(self.tour):
+            return (), 0
+        before, after = (first - 1) % len(self.tour), (last + 1) % len(self.tour)
+        way = self.toured[before] - self.toured[after] + self.toured[-1] * (before < after)
+        return (self.tour[before], self.tour[after]), way
+
+    def _spread(self, node: int, labels: Mapping[int, int], limit: int) -> _Spread:
+        graph, (flanks, way) = self.graph, self._rest(node)
+        spread = _Spread(labels, {}, {})
+        waiting = _grouped(labels)
+        seen: set[int] = set()
+        while waiting:
+            level = min(waiting)
+            layer = waiting.pop(level) - seen
+            seen |= layer
+            slack = dict.fromkeys(layer, 2 * (limit - level) - way)
+            for leaf in flanks:
+                graph.spend(5 * LOOKUP_SECONDS * (len(slack) + 10))
+                slack = {g: left - leaf.distance(g) for g, left in slack.items() if left >= 0}
+            slack = {genome: left for genome, left in slack.items() if left >= 0}
+            spread.cost.update(dict.fromkeys(slack, level))
+            followed = spread.followed[level] = {}
+            # A step takes 2 from the slack, and wins 1 back for each flank that it approaches.
+            if free := [genome for genome, left in slack.items() if left >= 2]:
+                waiting[level + 1] |= graph.around(free)
+            for genome, left in slack.items():
+                if left >= 2:
+                    followed[genome] = graph.neighbours(genome)
+                else:
+                    approached = flanks[: left + 1]
+                    followed[genome] = {n for leaf in approached for n in leaf.nearer(genome)}
+                    waiting[level + 1].update(followed[genome])
+            graph.spend(20 * LOOKUP_SECONDS * (len(slack) + 10), 2 * len(slack))
+        return spread
