@@ -15,6 +15,7 @@ from rearrange.model import Model
 from rearrange.operations import CUT, JOIN, along, between, in_time_order, replay
 from rearrange.problem import Problem
 from rearrange.sampler import Chain, Improved, Independent, Marginals, Sampler, Solutions
+from rearrange.single_chromosome import SingleChromosome
 from rearrange.tree import Tree
 
 __all__ = [
@@ -42,6 +43,7 @@ __all__ = [
     "Problem",
     "Random",
     "Sampler",
+    "SingleChromosome",
     "Solutions",
     "Statistic",
     "Tree",
