@@ -26,6 +26,11 @@ _ENTRY_BYTES = 80
 _KEPT_BYTES = 64e6
 
 
+def overrides(model: Model, method: str) -> bool:
+    """Whether a model has its own version of a method, in place of the default."""
+    return getattr(type(model), method) is not getattr(Model, method)
+
+
 class MoveGraph:
     """The genomes met so far, numbered, with the moves between them and the work that they took."""
 
@@ -51,7 +56,7 @@ class MoveGraph:
     def expect(self, seconds: float) -> None:
         """Refuse now if this much more work would pass the budget."""
         if self.seconds + seconds > self._most_seconds or self.bytes_held > self._most_bytes:
-            remedy = "" if self.has_own("distance") else ", and so does a `distance` in the model"
+            remedy = "" if overrides(self.model, "distance") else ", as does a `distance` formula"
             raise OverBudget(
                 f"Searching through the {self.model.name} operations on {self.blocks:,} blocks "
                 f"is past the budget. A larger --effort reaches further{remedy}."
@@ -65,10 +70,6 @@ class MoveGraph:
             self._next_check = self.seconds + 1e-3
             self.expect(0)
             self.budget.check()
-
-    def has_own(self, method: str) -> bool:
-        """Whether the model overrides this method."""
-        return getattr(type(self.model), method) is not getattr(Model, method)
 
     def number(self, genome: Arrangement) -> int:
         """The number of a genome, which is given one if it is new."""

@@ -16,7 +16,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from rearrange.methods.breadth_first import LOOKUP_SECONDS, Ball, MoveGraph
+from rearrange.methods.breadth_first import LOOKUP_SECONDS, Ball, MoveGraph, overrides
 from rearrange.problem import Problem
 
 
@@ -61,7 +61,7 @@ class Formula:
         """The neighbours of a genome that are one step closer to the centre."""
         if source not in self._nearer:
             graph, wanted = self.graph, self.distance(source) - 1
-            if graph.has_own("steps"):
+            if overrides(graph.model, "steps"):
                 graph.expect(wanted**2 * graph.genome_seconds)
                 genome = graph.genome(source)
                 steps = graph.model.steps(genome, self._target)
@@ -82,7 +82,7 @@ def optimal_histories(problem: Problem, graph: MoveGraph) -> Histories:
     """Search, within the graph's budget."""
     graph.expect(10 * len(problem.tree) * graph.genome_seconds)
     numbers = {node: graph.number(genome) for node, genome in problem.known.items()}
-    kind = Formula if graph.has_own("distance") else Ball
+    kind = Formula if overrides(graph.model, "distance") else Ball
     shared: dict[int, Ruler] = {number: kind(graph, number) for number in set(numbers.values())}
     rulers = {node: shared[number] for node, number in numbers.items()}
     if problem.ancestors:

@@ -1,0 +1,52 @@
+"""How a failed check reads: what is wrong, on which input, and what to do."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from rearrange.arrangement import Arrangement
+from rearrange.errors import Declined, OutOfTime
+from rearrange.problem import Problem
+
+
+class CheckFailed(AssertionError):
+    """A model or a sampler does not do what its interface promises."""
+
+    def __init__(self, finding: str, remedy: str, case: str = "") -> None:
+        super().__init__(finding, remedy, case)
+        self.finding, self.remedy, self.case = finding, remedy, case
+
+    def __str__(self) -> str:
+        case = ["Counterexample:", *(f"    {line}" for line in self.case.splitlines())]
+        return "\n".join([self.finding, *(case if self.case else []), f"To do: {self.remedy}"])
+
+
+def written(genome: Arrangement) -> str:
+    """A genome's block order, as in an input file."""
+    return repr(genome).removeprefix("<Arrangement ").removesuffix(">")
+
+
+def _described(case: Problem | Mapping[str, Arrangement]) -> str:
+    if not isinstance(case, Problem):
+        return "\n".join(f">{name}\n{written(genome)}" for name, genome in case.items())
+    tree = f", tree {case.tree.newick()}" if case.kind in ("labeling", "tree-scenario") else ""
+    genomes = {case.tree.names[node]: genome for node, genome in case.known.items()}
+    return f"# {case.model.name} {case.kind}{tree}\n{_described(genomes)}"
+
+
+@contextmanager
+def trying(case: Problem | Mapping[str, Arrangement]) -> Iterator[None]:
+    """Attach the input to a failure, and treat a crash in the plugin as one."""
+    try:
+        yield
+    except CheckFailed as failure:
+        failure.case = failure.case or _described(case)
+        raise
+    except (Declined, OutOfTime):
+        raise
+    except Exception as error:
+        raise CheckFailed(
+            f"{type(error).__name__} was raised: {error}",
+            "Make the code handle this input, or refuse it: a model raises InputError in `check`, "
+            "and a sampler raises Declined in `prepare`.",
+            _described(case),
+        ) from error

@@ -1,0 +1,241 @@
+"""Checks of a model: on every genome of a few blocks, and on some random larger ones."""
+
+import pickle
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import TypeVar
+
+import cloudpickle
+import numpy as np
+
+from rearrange.arrangement import Arrangement
+from rearrange.arrays import START, Ints
+from rearrange.errors import InputError
+from rearrange.methods.breadth_first import overrides
+from rearrange.model import Model
+from rearrange.operations import replay
+from rearrange.registry import registry
+from rearrange.testing.cases import named, small_spaces, starts, walked
+from rearrange.testing.failure import CheckFailed, trying, written
+
+Part = TypeVar("Part")
+
+
+def check_moves(model: str | Model) -> None:
+    """Moves give proper genomes, each once, and each move can be undone."""
+    model = registry().model(model)
+    for blocks in range(1, 5):  # Improper genomes could make a space endless.
+        for start in starts(model, blocks):
+            _check_genomes(model, start)
+    for space in small_spaces(model):
+        neighbours = [set(moves) for moves in space.after]
+        for number, genome in enumerate(space.genomes):
+            with trying({"genome": genome}):
+                for move, times in Counter(space.after[number]).items():
+                    _check_move(
+                        space.genomes[move], move == number, times, number in neighbours[move]
+                    )
+        for genome in space.genomes[:: 1 + len(space.genomes) // 15]:
+            _check_genomes(model, genome)
+    with trying({"genome": genome}):
+        if set(sent(model).moves(genome)) != set(model.moves(genome)):
+            raise CheckFailed(
+                "A copy of the model, as a worker process gets it, has other moves.",
+                "Let `moves` depend only on the genome and on the model's attributes.",
+            )
+
+
+def _check_move(move: Arrangement, idle: bool, times: int, undone: bool) -> None:
+    if idle:
+        raise CheckFailed(
+            "`moves` yields the genome itself.", "Leave out operations that change nothing."
+        )
+    if times > 1:
+        raise CheckFailed(
+            f"`moves` yields {written(move)} {times} times.",
+            "Operations with the same result are one move. Yield it once, or return a set.",
+        )
+    if not undone:
+        raise CheckFailed(
+            f"The move to {written(move)} cannot be undone: no move leads back.",
+            "Add the missing move to `moves`. The inverse of every operation is an operation.",
+        )
+
+
+def _check_genomes(model: Model, genome: Arrangement) -> None:
+    with trying({"genome": genome}):
+        for move in model.moves(genome):
+            if not isinstance(move, Arrangement) or not _is_proper(move.partners, genome.size):
+                raise CheckFailed(
+                    f"`moves` yields {getattr(move, 'partners', move)!r}, which is not a genome "
+                    "on the same blocks.",
+                    "Yield Arrangements made by `rejoined` or `Arrangement.from_permutation`, and "
+                    "cut an extremity's adjacency before joining it anew.",
+                )
+            try:
+                model.check({"genome": named(genome), "move": named(move)})
+            except InputError as refusal:
+                raise CheckFailed(
+                    f"`moves` yields {written(move)}, which `check` refuses: {refusal}",
+                    "Make `moves` and `check` agree on which genomes there are.",
+                ) from None
+            if model.arrange(named(move)) != move:
+                raise CheckFailed(
+                    f"`moves` yields {written(move)} in another form than `arrange` gives it.",
+                    "If `moves` uses `Arrangement.from_permutation`, subclass SingleChromosome, "
+                    "or let `arrange` return `genome.directed`.",
+                )
+
+
+def _is_proper(partners: Ints, blocks: int) -> bool:
+    if getattr(partners, "dtype", None) != np.int32 or partners.shape != (2 * blocks,):
+        return False
+    table = partners.tolist()
+    return all(
+        START <= y < len(table) and y != x and (y < 0 or table[y] == x) for x, y in enumerate(table)
+    )
+
+
+def sent(part: Part) -> Part:
+    """The copy that a worker process would get."""
+    try:
+        copy: Part = pickle.loads(cloudpickle.dumps(part))
+    except Exception as error:
+        raise CheckFailed(
+            f"{type(part).__name__} cannot be sent to a worker process: {error}",
+            "Keep open files, locks and generators out of its attributes.",
+        ) from error
+    return copy
+
+
+def _small_pairs(model: Model) -> Iterator[tuple[Arrangement, Arrangement, int, set[Arrangement]]]:
+    """A source, a target, their distance and the moves that shorten it; the smallest first."""
+    for space in small_spaces(model):
+        size = len(space.genomes)
+        for target in range(0, size, 1 if size <= 100 else size // 2 - 1):
+            distances = space.distances(target).tolist()
+            for source in sorted(range(size), key=distances.__getitem__):
+                nearer = (n for n in space.after[source] if distances[n] < distances[source])
+                moves = {space.genomes[number] for number in nearer}
+                yield space.genomes[source], space.genomes[target], int(distances[source]), moves
+
+
+def _larger_pairs(model: Model) -> Iterator[tuple[Arrangement, Arrangement]]:
+    """Random pairs that only a model with a distance of its own can take."""
+    rng = np.random.default_rng(0)
+    for blocks in (7, 9, 12) if overrides(model, "distance") else ():
+        for start in starts(model, blocks):
+            with trying({"genome": start}):
+                genomes = [walked(model, start, blocks, rng)]
+                for _ in range(2 * blocks):
+                    genomes.append(walked(model, genomes[-1], 1, rng))
+            yield from ((genome, genomes[0]) for genome in genomes)
+
+
+def check_distance(model: str | Model) -> None:
+    """`distance` is the length of a shortest sequence of moves."""
+    model = registry().model(model)
+    remedy = "Correct `distance`, or add to `moves` the operations that it counts on."
+    for source, target, distance, _ in _small_pairs(model):
+        with trying({"source": source, "target": target}):
+            given = model.distance(source, target)
+            if not isinstance(given, int | np.integer) or given != distance:
+                finding = (
+                    f"`distance` gives {given!r}, and a shortest scenario has {distance} moves."
+                )
+                raise CheckFailed(finding, remedy)
+    for source, target in _larger_pairs(model):
+        with trying({"source": source, "target": target}):
+            given = model.distance(source, target)
+            onward = (model.distance(move, target) + 1 for move in model.moves(source))
+            distance = 0 if source == target else min(onward)
+            if given != distance:
+                finding = f"`distance` gives {given}, and {distance} by way of the best first move."
+                raise CheckFailed(finding, remedy)
+
+
+def check_steps(model: str | Model) -> None:
+    """`steps` gives each move that shortens the distance, once, and no other."""
+    model = registry().model(model)
+    for source, target, _, nearer in _small_pairs(model):
+        _check_steps(model, source, target, nearer)
+    for source, target in _larger_pairs(model):
+        distance = model.distance(source, target)
+        nearer = {move for move in model.moves(source) if model.distance(move, target) < distance}
+        _check_steps(model, source, target, nearer)
+
+
+def _check_steps(
+    model: Model, source: Arrangement, target: Arrangement, nearer: set[Arrangement]
+) -> None:
+    with trying({"source": source, "target": target}):
+        steps = model.steps(source, target)
+        found = [source.rejoined(*step) for step in steps.tolist()]
+        for move, step in zip(found, steps, strict=True):
+            check_operations((source, move), step[None])
+        for moves, fault in (
+            (Counter(nearer) - Counter(found), "misses the optimal move"),
+            (Counter(found) - Counter(nearer), "repeats, or wrongly lists, the move"),
+        ):
+            if moves:
+                raise CheckFailed(
+                    f"`steps` {fault} to {min(map(written, moves))}.",
+                    "Correct `steps`, or remove it: the default follows from `distance`.",
+                )
+
+
+def check_operations(genomes: Sequence[Arrangement], scenario: Ints) -> None:
+    """Each operation lists just the adjacencies that it removes and adds."""
+    for (before, after), operation in zip(pairwise(genomes), scenario.tolist(), strict=True):
+        listed = [sorted((min(p), max(p)) for p in side if min(p) >= 0) for side in operation]
+        old, new = set(before.adjacencies), set(after.adjacencies)
+        changed = [sorted(old - new), sorted(new - old)]
+        if listed != changed or not _is_proper(after.partners, before.size):
+            raise CheckFailed(
+                f"The operation {operation} does not fit the genome {written(before)}, whose "
+                f"partners are {before.partners.tolist()}.",
+                "Cut only adjacencies that are there, and join only free extremities. `between` "
+                "and `along` make operations from genomes.",
+            )
+
+
+def check_scenario(model: Model, genomes: Sequence[Arrangement], scenario: Ints) -> None:
+    """Each operation is well written, and is one of the model's moves."""
+    check_operations(genomes, scenario)
+    for before, after in pairwise(genomes):
+        if after not in model.moves(before):
+            raise CheckFailed(
+                f"A scenario goes from {written(before)} to {written(after)}, which is no move.",
+                "Use only operations that the model's `moves` yields.",
+            )
+
+
+def check_wander(model: str | Model) -> None:
+    """`wander` makes moves and follows its seed, and `classify` and `spans` can read them."""
+    model = registry().model(model)
+    for space in small_spaces(model):
+        start = space.genomes[-1]
+        with trying({"start": start}):
+            scenario, again = (model.wander(start, 20, np.random.default_rng(0)) for _ in range(2))
+            check_scenario(model, (start, *replay(start, scenario)), scenario)
+            if len(scenario) != 20 * bool(space.after[-1]) or not np.array_equal(scenario, again):
+                raise CheckFailed(
+                    "`wander` gives the wrong number of operations, or two results for one seed.",
+                    "Make `steps` operations, with randomness from `rng` alone.",
+                )
+            kinds = model.classify(start, scenario[None])
+            allowed = range(max(1, len(model.kinds)))
+            if kinds.shape != (1, len(scenario)) or not np.isin(kinds, allowed).all():
+                raise CheckFailed(
+                    f"`classify` gives {kinds.tolist()} for one scenario of {len(scenario)} moves.",
+                    "Give a row per scenario, with a position in `kinds` for each operation.",
+                )
+            spans = model.spans(start, scenario[None])
+            if spans is not None and (
+                spans.shape != (1, len(scenario), 2) or ((spans < 1) | (spans > start.size)).any()
+            ):
+                raise CheckFailed(
+                    f"`spans` gives {spans.tolist()} for one scenario of {len(scenario)} moves.",
+                    "Give a row per scenario, with two positions from 1 for each operation.",
+                )
