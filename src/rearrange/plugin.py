@@ -3,7 +3,7 @@
 from rearrange.analysis.statistic import Statistic
 from rearrange.arrangement import Arrangement
 from rearrange.arrays import START, TELOMERE, Array, Bools, Floats, Ints, Random
-from rearrange.budget import Budget
+from rearrange.budget import Budget, current
 from rearrange.choosing import prepared
 from rearrange.draws import Draws, Labelings, concatenated
 from rearrange.errors import Declined, InputError, OverBudget, a_few
@@ -51,6 +51,7 @@ __all__ = [
     "along",
     "between",
     "concatenated",
+    "current",
     "edge_solutions",
     "hookimpl",
     "in_time_order",

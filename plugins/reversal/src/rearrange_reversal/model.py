@@ -1,0 +1,143 @@
+"""The reversal model."""
+
+from collections.abc import Iterator, Mapping
+from itertools import combinations
+
+import numpy as np
+
+from rearrange.plugin import (
+    START,
+    TELOMERE,
+    Arrangement,
+    Genome,
+    Ints,
+    OverBudget,
+    Random,
+    SingleChromosome,
+    a_few,
+    current,
+)
+
+_MOST_STEPS = 30_000_000
+_MOST_LISTING_WORK = 20_000**2
+_MOST_NOTICE_PAIRS = 300
+_POINTS_PER_CALL = 200_000_000
+
+
+class Reversal(SingleChromosome):
+    """Reversals of signed blocks on one linear or circular chromosome."""
+
+    name = "reversal"
+    kinds = ("reversal",)
+    instead = "The model 'dcj' takes any mix of linear and circular chromosomes."
+
+    def moves(self, genome: Arrangement) -> Iterator[Arrangement]:
+        """Flip each segment. On a circle, the first block stays, which names each reversal once."""
+        ((blocks, circular),) = genome.chromosomes
+        for begin, end in combinations(range(int(circular), len(blocks) + 1), 2):
+            flipped = [-block for block in reversed(blocks[begin:end])]
+            yield Arrangement.from_permutation([*blocks[:begin], *flipped, *blocks[end:]], circular)
+
+    def distance(self, source: Arrangement, target: Arrangement) -> int:
+        """The Hannenhalli-Pevzner distance, in linear time."""
+        from rearrange_reversal.distance import one_distance
+
+        return one_distance(source.partners, target.partners)
+
+    def steps(self, source: Arrangement, target: Arrangement) -> Ints:
+        """All sorting reversals, ordered by their spans, in about quadratic time."""
+        from rearrange_reversal.diagram import diagram_of, operations_of
+        from rearrange_reversal.steps import moves_of
+
+        points, mate = diagram_of(source, target)
+        codes = _sorting_codes(mate)
+        codes.sort()
+        return operations_of(moves_of(points, codes))
+
+    def count_steps(self, source: Arrangement, target: Arrangement) -> int:
+        """The number of sorting reversals."""
+        from rearrange_reversal.diagram import diagram_of
+
+        return len(_sorting_codes(diagram_of(source, target).mate))
+
+    def wander(self, start: Arrangement, steps: int, rng: Random) -> Ints:
+        """A scenario of uniform reversals."""
+        from rearrange_reversal.diagram import operations_of
+        from rearrange_reversal.replaying import laid_out, random_moves
+
+        points, _ = laid_out(start.partners)
+        stretch = max(1, _POINTS_PER_CALL // len(points))
+        moves = [np.empty((0, 4), np.int32)]
+        for done in range(0, steps if len(points) > 2 else 0, stretch):
+            current().check()
+            moves.append(random_moves(points, min(stretch, steps - done), rng))
+        return operations_of(np.concatenate(moves))
+
+    def spans(self, start: Arrangement, scenarios: Ints) -> Ints:
+        """The first and last position flipped. A circle is read forward from its first block."""
+        from rearrange_reversal.replaying import gaps_cut, laid_out
+
+        _, where = laid_out(start.partners)
+        spans = gaps_cut(where, np.ascontiguousarray(scenarios, np.int32))
+        spans += np.array([2, 1] if _is_circular(start) else [1, 0], np.int32)
+        return spans
+
+    def notices(self, genomes: Mapping[str, Genome]) -> Iterator[str]:
+        """Say when another strand, or a circular reading, would bring two genomes closer."""
+        linear = {name: each.directed for name, each in genomes.items() if not each.circular[0]}
+        names = list(linear)
+        pairs = (
+            list(combinations(names, 2))
+            if len(names) * (len(names) - 1) <= 2 * _MOST_NOTICE_PAIRS
+            else [(names[0], name) for name in names[1:]]
+        )
+        flips, circles = [], []
+        for one, other in pairs:
+            source, target = linear[one], linear[other]
+            written = self.distance(source, target)
+            if (flipped := self.distance(source, _flipped(target))) < written:
+                flips.append(f"{one} and {other} ({written:,} to {flipped:,})")
+            if (closed := self.distance(_closed(source), _closed(target))) < written:
+                circles.append(f"{one} and {other} ({written:,} to {closed:,})")
+        if flips:
+            yield (
+                "Linear chromosomes are read as written. Flipping one genome to its other strand "
+                f"would shorten the distance between {a_few(flips, 3)}."
+            )
+        if circles:
+            yield (
+                "Reading the chromosomes as circles would shorten the distance between "
+                f"{a_few(circles, 3)}. If they are circular, use --circular."
+            )
+
+
+def _sorting_codes(mate: Ints) -> Ints:
+    from rearrange_reversal.steps import outlook_of, sorting_codes
+
+    outlook = outlook_of(mate)
+    most = current().allows(_MOST_STEPS)
+    if outlook.splits < most and outlook.work <= current().allows(_MOST_LISTING_WORK):
+        room = min(outlook.most_steps + 1 if outlook.penalty else outlook.splits + 1, most)
+        if len(codes := sorting_codes(mate, room)) < room:
+            return codes
+    raise OverBudget(
+        f"At a distance of {outlook.distance:,}, there are too many reversals to go through. "
+        "--effort raises the limit."
+    )
+
+
+def _is_circular(genome: Arrangement) -> bool:
+    return bool(genome.partners.min() >= 0)
+
+
+def _ends(genome: Arrangement) -> tuple[int, int]:
+    return int(np.argmax(genome.partners == START)), int(np.argmax(genome.partners == TELOMERE))
+
+
+def _flipped(genome: Arrangement) -> Arrangement:
+    first, last = _ends(genome)
+    return genome.rejoined(join=[(first, TELOMERE), (last, START)])
+
+
+def _closed(genome: Arrangement) -> Arrangement:
+    return genome.rejoined(join=[_ends(genome)])

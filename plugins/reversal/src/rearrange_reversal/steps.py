@@ -1,0 +1,221 @@
+"""All sorting reversals, in about quadratic time.
+
+Two gaps that one cycle passes in opposite directions make a *split*. A split sorts unless it raises
+the penalty, which it can only do by leaving a bad component (Siepel). Testing that takes linear
+time, so only *suspects* are tested, usually no more of them than there are gaps. (Swenson, Badr and
+Sankoff first reached quadratic time by searching for the unsafe splits.)
+
+If the component stays in one piece, it turns bad only when the split flips exactly its backward
+blocks. If it falls apart, some chords that are consecutive in the target come to fill an interval
+that holds one of the two gaps. Before the split, those chords then touch exactly two gaps on one
+side only: the gaps of the split. One pass over all runs of consecutive chords finds them all.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rearrange.kernels import inlined, kernel
+from rearrange.kernels import kernel as borrowing
+from rearrange.plugin import Ints
+from rearrange_reversal.diagram import extract, group, name_move, pair_code, pair_of, reverse
+from rearrange_reversal.distance import Survey, blank_survey, diagram_distance, examine
+from rearrange_reversal.hurdles import Slots, blank_slots, link_cycles, list_clearing
+
+
+class Bench(NamedTuple):
+    """Room to take a diagram apart and to try reversals on it."""
+
+    survey: Survey
+    trial: Survey
+    slots: Slots
+    labels: Ints
+    members: Ints
+    bounds: Ints
+    rank: Ints
+    piece: Ints
+    tour: Ints
+    visit: Ints
+
+
+@kernel
+def blank_bench(gaps: int) -> Bench:
+    """A bench for diagrams of up to so many gaps."""
+    rows = np.empty((7, 2 * gaps + 2), np.int32)
+    survey, trial, slots = blank_survey(gaps), blank_survey(gaps), blank_slots(gaps)
+    return Bench(
+        survey, trial, slots, rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6]
+    )
+
+
+class Outlook(NamedTuple):
+    """What it takes to list the steps of a diagram, now or at any later point of a scenario."""
+
+    distance: int
+    penalty: int
+    most_steps: int
+    """An upper bound on the number of candidates."""
+    splits: int
+    """The number of splits now."""
+    work: int
+    """The sum of the squared sizes of the components."""
+
+
+@kernel
+def outlook_of(mate: Ints) -> Outlook:
+    """Size a diagram up, in linear time."""
+    gaps = len(mate) // 2
+    survey = blank_survey(gaps)
+    cycle_splits, penalty, runs = examine(mate, survey)
+    backward, sizes = np.zeros(gaps, np.int64), np.zeros(gaps, np.int64)
+    for gap in range(gaps):
+        backward[survey.cycle[gap]] += survey.direction[gap]
+        sizes[survey.component[gap]] += 1
+    pairs = splits = work = 0
+    for gap in range(gaps):
+        if survey.cycle[gap] == gap:
+            length = survey.length[gap]
+            pairs += length * (length - 1) // 2
+            splits += backward[gap] * (length - backward[gap])
+            work += sizes[gap] ** 2
+    most_steps = gaps * (gaps - 1) // 2 if runs > 1 else pairs
+    return Outlook(cycle_splits + penalty, penalty, most_steps, splits, work)
+
+
+@kernel
+def sorting_codes(mate: Ints, room: int) -> Ints:
+    """The sorting reversals. If there are `room` of them, there may be more."""
+    codes = np.empty(room, np.int64)
+    return codes[: list_steps(mate, blank_bench(len(mate) // 2), codes)]
+
+
+@kernel
+def moves_of(points: Ints, codes: Ints) -> Ints:
+    """Reversals of one genome, as rows of moves."""
+    moves = np.empty((len(codes), 4), np.int32)
+    for row in range(len(codes)):
+        left, right = pair_of(codes[row])
+        name_move(points, left, right, moves[row])
+    return moves
+
+
+@borrowing
+def list_steps(mate: Ints, bench: Bench, codes: Ints) -> int:
+    """Fill `codes`, which has room for every split, with the sorting reversals, and count them."""
+    gaps, survey = len(mate) // 2, bench.survey
+    splits, penalty, runs = examine(mate, survey)
+    link_cycles(gaps, survey, bench.slots.later)
+    found = 0
+    for number in range(group(survey.component[:gaps], bench.members, bench.bounds)):
+        members = bench.members[bench.bounds[number] : bench.bounds[number + 1]]
+        listed = codes[found : found + list_splits(members, bench, codes[found:])]
+        if len(members) > 3 and len(listed):  # A bad component needs three gaps.
+            piece = bench.piece[: 2 * len(members)]
+            extract(mate, members, bench.rank, piece)
+            _mark_suspects(piece, members, bench, listed)
+            found += _keep_sorting(mate, piece, splits + penalty if penalty else 0, bench, listed)
+        else:
+            found += len(listed)
+    if penalty:
+        found += list_clearing(gaps, runs, survey, bench.slots, codes[found:])
+    return found
+
+
+@borrowing
+def list_splits(members: Ints, bench: Bench, codes: Ints) -> int:
+    """Fill `codes` with the splits that begin at these gaps, in order. Needs `link_cycles`."""
+    direction, later = bench.survey.direction, bench.slots.later
+    found = 0
+    for left in members:
+        right = later[left]
+        while right >= 0 and found < len(codes):
+            codes[found] = pair_code(left, right)
+            found += direction[left] != direction[right]
+            right = later[right]
+    return found
+
+
+@borrowing
+def follow_target(mate: Ints, tour: Ints) -> None:
+    """Fill `tour` with the positions in the order of the target: chord, block, chord, ..."""
+    position = 0
+    for step in range(0, len(mate), 2):
+        other = mate[position]
+        tour[step], tour[step + 1] = position, other
+        position = other + 1 if other & 1 else other - 1
+
+
+@borrowing
+def _mark_suspects(piece: Ints, members: Ints, bench: Bench, codes: Ints) -> None:
+    """Negate the splits of one component that might leave a bad one."""
+    size = len(piece)
+    if len(codes) <= len(members):
+        for index in range(len(codes)):
+            codes[index] = -codes[index]
+        return
+    tour, visit = bench.tour[:size], bench.visit[:size]
+    follow_target(piece, tour)
+    lowest, highest = size, 0
+    for step in range(size):
+        visit[tour[step]] = step
+        if (tour[step] ^ step) & 1:  # An end of a backward block.
+            lowest, highest = min(lowest, tour[step]), max(highest, tour[step])
+    _mark(codes, pair_code(members[lowest >> 1], members[highest >> 1]))
+    for step in range(size):
+        bench.labels[step] = visit[tour[step] ^ 1]
+    for begin in range(0, size, 2):
+        _mark_closers(begin, tour, bench.labels, members, codes)
+
+
+@inlined
+def _mark_closers(begin: int, tour: Ints, across: Ints, members: Ints, codes: Ints) -> None:
+    """Grow a run of chords. It keeps the number of lone gap sides, their sum and sum of squares."""
+    lone = total = squares = 0
+    for step in range(begin, len(tour)):
+        index = np.uint64(step)
+        closes = np.int64((begin <= across[index]) & (across[index] < step))
+        position, sign = tour[index] ^ closes, 1 - 2 * closes
+        lone, total, squares = lone + sign, total + sign * position, squares + sign * position**2
+        if lone == 2 and not total & 1:
+            apart = int(math.sqrt(2 * squares - total**2) + 0.5)
+            _mark(codes, pair_code(members[(total - apart) >> 2], members[(total + apart) >> 2]))
+
+
+@borrowing
+def _mark(codes: Ints, code: int) -> None:
+    low, high = 0, len(codes) - 1
+    while low < high:
+        middle = (low + high) >> 1
+        low, high = (middle + 1, high) if abs(codes[middle]) < code else (low, middle)
+    if codes[low] == code:
+        codes[low] = -code
+
+
+@borrowing
+def _keep_sorting(mate: Ints, piece: Ints, with_hurdles: int, bench: Bench, codes: Ints) -> int:
+    """Drop the suspects that do not sort. `with_hurdles` is the distance, or 0 without any."""
+    alone = diagram_distance(piece, bench.trial)
+    kept = 0
+    for index in range(len(codes)):
+        code = codes[index]
+        codes[kept] = abs(code)
+        if code < 0:
+            left, right = pair_of(-code)
+            safe = distance_after(piece, bench.rank[left], bench.rank[right], bench.trial) < alone
+            # A new bad component is harmless if it replaces a hurdle or lies between two.
+            if not safe and not (
+                with_hurdles and distance_after(mate, left, right, bench.trial) < with_hurdles
+            ):
+                continue
+        kept += 1
+    return kept
+
+
+@inlined
+def distance_after(mate: Ints, left: int, right: int, survey: Survey) -> int:
+    """The distance that a reversal would leave."""
+    reverse(mate, np.int64(left), np.int64(right))
+    distance = diagram_distance(mate, survey)
+    reverse(mate, np.int64(left), np.int64(right))
+    return distance
