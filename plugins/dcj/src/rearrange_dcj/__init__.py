@@ -1,10 +1,11 @@
 """Double cut and join: exact counts and uniform scenarios for whole genomes."""
 
 from rearrange.plugin import Model, Sampler, hookimpl
+from rearrange_dcj.graph import adjacency_graph
 from rearrange_dcj.model import DCJ
-from rearrange_dcj.samplers import Exact
+from rearrange_dcj.samplers import Exact, Matching, Swap
 
-__all__ = ["DCJ"]
+__all__ = ["DCJ", "adjacency_graph"]
 
 REARRANGE_INTERFACE = 1
 
@@ -18,4 +19,6 @@ def rearrange_models() -> list[Model]:
 def rearrange_samplers() -> list[Sampler]:
     return [
         Exact(),
+        Matching(),
+        Swap(),
     ]

@@ -40,6 +40,10 @@ class ExactScenarios(Independent):
 
     def count(self) -> int | None:
         """None if the paths are so many and so long that the sum is past the budget."""
+        return self._count
+
+    @cached_property
+    def _count(self) -> int | None:
         paths = self._pair.paths
         if self._exchanges and seconds_to_sum(paths) > self._seconds_to_count:
             return None

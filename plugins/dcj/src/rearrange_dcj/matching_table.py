@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rearrange.kernels import below, inlined, kernel, weighted
-from rearrange.plugin import Budget, Floats, Ints, Random
+from rearrange.plugin import Floats, Ints, Random, current
 from rearrange_dcj.even_paths import UNMATCHED, EvenPaths, next_state
 
 _ENTRIES_PER_CALL = 1_000_000
@@ -39,7 +39,7 @@ def matching_table(paths: EvenPaths) -> MatchingTable:
     table = MatchingTable(np.zeros((rows + 1, states)), gains, counts, paths.columns.strides)
     free = np.zeros_like(counts)
     for begin in range(0, rows * (states - 1), _ENTRIES_PER_CALL):
-        Budget().check()
+        current().check()
         _fill(table, begin, min(begin + _ENTRIES_PER_CALL, rows * (states - 1)), free)
     return table
 

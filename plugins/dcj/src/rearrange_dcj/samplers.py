@@ -30,6 +30,34 @@ class Exact(_PairSampler):
         return ExactScenarios(_pair(problem), budget)
 
 
+@frozen
+class Matching(_PairSampler):
+    """Miklós and Tannier's chain on matchings of even paths, with an exact draw inside each."""
+
+    name = "matching"
+    guarantee = "chain"
+    counts = ("estimate",)
+    priority = 20
+
+    def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
+        from rearrange_dcj.matching_chain import MatchingChain
+
+        return MatchingChain(_pair(problem))
+
+
+@frozen
+class Swap(_PairSampler):
+    """Braga and Stoye's chain, which redraws two consecutive operations."""
+
+    name = "swap"
+    guarantee = "chain"
+
+    def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
+        from rearrange_dcj.swap_chain import SwapChain
+
+        return SwapChain(_pair(problem))
+
+
 def _pair(problem: Problem) -> "Pair":
     from rearrange_dcj.components import components_of
     from rearrange_dcj.even_paths import Pair

@@ -21,7 +21,7 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from rearrange.kernels import inlined, kernel
-from rearrange.plugin import Budget, Floats, Ints
+from rearrange.plugin import Floats, Ints, current
 from rearrange.theory.cycles import cycle_scenarios
 from rearrange_dcj.even_paths import EvenPaths, Side, next_state
 from rearrange_dcj.exchanges import exact_gain
@@ -66,7 +66,7 @@ def total_weight(paths: EvenPaths) -> fmpq:
     rows, columns = paths.rows, paths.columns
     gains = []
     for i in rows.distances:
-        Budget().check()
+        current().check()
         gains.append([exact_gain(i, j) for j in columns.distances])
     denominator = _common_denominator(gains, rows, columns)
     flat = [gain for row in gains for gain in row]
@@ -113,7 +113,7 @@ def _numerator(paths: EvenPaths, residues: Ints, primes: Ints) -> Ints:
     matched = np.zeros(len(terms.counts), np.int64)
     stretch = _ENTRIES_PER_CALL // width + 1
     for begin in range(1, states, stretch):
-        Budget().check()
+        current().check()
         _fill(terms, table, begin, min(begin + stretch, states), matched, total)
     numerator: Ints = total.astype(np.int64) * residues[-1] % primes
     return numerator
