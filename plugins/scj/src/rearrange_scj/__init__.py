@@ -1,10 +1,20 @@
 """The SCJ plugin: single cuts and joins."""
 
 from rearrange.plugin import Model, Sampler, hookimpl
+from rearrange_scj.classical import Patterns, fitch, sankoff_rousseau
 from rearrange_scj.model import SCJ
-from rearrange_scj.samplers import Exact
+from rearrange_scj.samplers import Annealing, Exact, Gibbs, Metropolis
 
-__all__ = ["SCJ", "Exact"]
+__all__ = [
+    "SCJ",
+    "Annealing",
+    "Exact",
+    "Gibbs",
+    "Metropolis",
+    "Patterns",
+    "fitch",
+    "sankoff_rousseau",
+]
 
 REARRANGE_INTERFACE = 1
 
@@ -16,4 +26,4 @@ def rearrange_models() -> list[Model]:
 
 @hookimpl
 def rearrange_samplers() -> list[Sampler]:
-    return [Exact()]
+    return [Exact(), Annealing(), Gibbs(), Metropolis()]

@@ -1,5 +1,6 @@
 """The choices that optimal labelings leave open, as a formula with two variables to a clause."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 
@@ -8,7 +9,7 @@ from attrs import evolve, frozen
 
 from rearrange.plugin import JOIN, TELOMERE, Bools, Draws, Ints, Labelings, Random
 from rearrange_scj.changes import CONSTANTS, Changes, blank
-from rearrange_scj.connectivity import sharing
+from rearrange_scj.connectivity import grouped, sharing
 
 CONFLICT, IMPLICATION = 1, 0
 
@@ -43,6 +44,21 @@ class Choices:
         """Rows (u, v, value): if u is 1, then v may not have that value."""
         kinds = (self.conflicts, CONFLICT), (self.implications, IMPLICATION)
         return np.concatenate([np.insert(pairs, 2, value, axis=1) for pairs, value in kinds])
+
+    def split(self, label: Ints) -> Iterator[tuple[Ints, Ints]]:
+        """For each label on the variables: those that have it, and their clauses, renumbered.
+
+        No clause may link two labels, and each constant must be labelled as itself.
+        """
+        parts = grouped(label)
+        local = np.empty(self.size, np.int64)
+        for members in parts.values():
+            local[members] = np.arange(len(members))
+        clauses = np.column_stack([local[self.clauses[:, :2]], self.clauses[:, 2]])
+        rows = grouped(label[self.clauses[:, 0]])
+        for part, members in parts.items():
+            if part >= CONSTANTS:
+                yield members, clauses[rows.get(part, slice(0))]
 
     def fitch(self) -> Bools:
         """The canonical labeling, which joins as near the root as it can and is empty at a tie."""

@@ -12,14 +12,14 @@ is no trigonometry left.
 
 import numpy as np
 
-from rearrange.kernels import inlined, kernel
+from rearrange.kernels import borrowing, kernel
 from rearrange.plugin import CUT, Bools, Floats, Ints, Random
 
 NOBODY = -1
 _TIME_BITS = 46
 
 
-@inlined
+@borrowing
 def walk(first: int, end: int, side: Ints, ends: Ints, holder: Ints) -> tuple[int, int, int]:
     """Follow a component from an operation through one of its ends, as far as it goes.
 
@@ -35,7 +35,7 @@ def walk(first: int, end: int, side: Ints, ends: Ints, holder: Ints) -> tuple[in
         end = ends[last, 0] + ends[last, 1] - end
 
 
-@kernel
+@borrowing
 def _draw_alternating(clocks: Floats, size: int, cycle: bool, rng: Random) -> None:
     while True:
         clocks[0] = np.sin(np.pi / 2 * rng.random()) ** 2
@@ -52,7 +52,7 @@ def _draw_alternating(clocks: Floats, size: int, cycle: bool, rng: Random) -> No
             clocks[index], clocks[size - 1 - index] = clocks[size - 1 - index], clocks[index]
 
 
-@kernel
+@borrowing
 def _set_clocks(
     side: Ints, ends: Ints, made: Ints, holder: Ints, clocks: Floats, times: Floats, rng: Random
 ) -> None:

@@ -31,6 +31,12 @@ def sharing(keys: Ints) -> Ints:
     return np.concatenate(found)
 
 
+def packed(size: int, owners: Ints) -> tuple[Ints, Ints]:
+    """For kernels: `order[bounds[i] : bounds[i + 1]]` are the positions whose owner is `i`."""
+    order = np.argsort(owners, kind="stable")
+    return order, np.searchsorted(owners[order], np.arange(size + 1))
+
+
 def grouped(labels: Ints) -> dict[int, Ints]:
     """The positions that hold each label, ascending."""
     order = np.argsort(labels, kind="stable")

@@ -9,16 +9,16 @@ marginals. The cost is the sum of 2^(scope + 1) over the steps (Dechter's bucket
 import heapq
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rearrange.plugin import Array, Budget, Floats
+from rearrange.plugin import Array, Bools, Budget, Floats
 
 Scope = tuple[int, ...]
 Clause = Sequence[int]
 
-_FORBIDDEN = np.array([[[1, 1], [0, 1]], [[1, 1], [1, 0]]], np.int64)
+_ALLOWED = np.array([[[1, 1], [0, 1]], [[1, 1], [1, 0]]], np.int64)
 """By value, the table over (u, v) of the clause: if u is 1, then v does not have that value."""
 
 
@@ -80,40 +80,85 @@ def plan(
     return {v: tuple(sorted(neighbours[v], key=position.__getitem__)) for v in position}
 
 
+class Counting:
+    """Tables of exact counts, in machine integers for as long as those are wide enough."""
+
+    clauses: Array = _ALLOWED
+
+    def sum_out(self, variable: int, factors: list[Array]) -> tuple[Array, Array]:
+        """Multiply the factors. Give their sum along the first axis, and the share of its 1."""
+        table: Array = np.ones((2,) + (1,) * (factors[0].ndim - 1 if factors else 0), np.int64)
+        bound = 2
+        for factor in factors:
+            if factor.base is not _ALLOWED and table.dtype != object:
+                bound *= int(factor.max())
+                if bound >= 2**63:
+                    table = table.astype(object)
+            table = table * factor
+        total = table[:1] + table[1:]
+        return total, table[1:] / np.maximum(total, 1)
+
+
+class Weighing:
+    """Tables of logarithms, for solutions that weigh exp(field . bits)."""
+
+    clauses: Array = np.where(_ALLOWED, 0.0, -np.inf)
+
+    def __init__(self, field: Floats) -> None:
+        self._field = field
+
+    def sum_out(self, variable: int, factors: list[Array]) -> tuple[Array, Array]:
+        """As `Counting.sum_out`, with the variable's own weight as one more factor."""
+        table = sum(factors, np.zeros(2 if not factors else ()))
+        one = table[1:] + self._field[variable]
+        total = np.logaddexp(table[:1], one)
+        return total, np.exp(one - np.where(total > -np.inf, total, 0))
+
+
 def eliminate(
-    scopes: dict[int, Scope], clauses: Sequence[Clause], budget: Budget
-) -> tuple[int, list[Step]]:
-    """The number of solutions, and the steps in the order in which to draw."""
+    scopes: dict[int, Scope],
+    clauses: Sequence[Clause],
+    arithmetic: Counting | Weighing,
+    budget: Budget,
+) -> tuple[Any, list[Step]]:
+    """The total over all solutions, and the steps in the order in which to draw."""
     buckets: dict[int, list[tuple[Scope, Array]]] = {variable: [] for variable in scopes}
     for u, v, value in clauses:
         if v in scopes[u]:
-            buckets[u].append(((u, v), _FORBIDDEN[value]))
+            buckets[u].append(((u, v), arithmetic.clauses[value]))
         else:
-            buckets[v].append(((v, u), _FORBIDDEN[value].T))
+            buckets[v].append(((v, u), arithmetic.clauses[value].T))
     steps = []
     for variable, scope in scopes.items():
         budget.check()
-        table = _product(buckets.pop(variable), (variable, *scope))
-        total = table[:1] + table[1:]
-        chance = (table[1:] / np.maximum(total, 1)).astype(np.float64).reshape((2,) * len(scope))
-        steps.append(Step(variable, scope, chance))
+        factors = [
+            table.reshape([2 if axis in axes else 1 for axis in (variable, *scope)])
+            for axes, table in sorted(buckets.pop(variable), key=lambda factor: len(factor[0]))
+        ]
+        total, chance = arithmetic.sum_out(variable, factors)
+        steps.append(Step(variable, scope, chance.astype(np.float64).reshape((2,) * len(scope))))
         if scope:
             buckets[scope[0]].append((scope, total[0]))
-    return int(total.item()), steps[::-1]
+    return total.item(), steps[::-1]
 
 
-def _product(factors: list[tuple[Scope, Array]], axes: Scope) -> Array:
-    """The product of some tables, in machine integers if its sum along one axis fits them."""
-    factors.sort(key=lambda factor: factor[1].size)
-    table: Array = np.ones((2,) + (1,) * (len(axes) - 1), np.int64)
-    bound = 2
-    for scope, factor in factors:
-        if factor.base is not _FORBIDDEN and table.dtype != object:
-            bound *= int(factor.max())
-            if bound >= 2**63:
-                table = table.astype(object)
-        table = table * factor.reshape([2 if axis in scope else 1 for axis in axes])
-    return table
+def assignments(size: int, clauses: Sequence[Clause], most: int) -> Bools | None:
+    """All solutions, with axes variable and solution; None if there are more than `most`."""
+    closing: list[list[Clause]] = [[] for _ in range(size)]
+    for clause in clauses:
+        closing[max(clause[:2])].append(clause)
+    found = np.zeros((size, 1), np.bool_)
+    for variable in range(size):
+        half = found.shape[1]
+        found = np.tile(found, 2)
+        found[variable, half:] = True
+        broken = np.zeros(2 * half, np.bool_)
+        for u, v, value in closing[variable]:
+            broken |= found[u] & (found[v] == value)
+        found = found[:, ~broken]
+        if found.shape[1] > most:
+            return None
+    return found
 
 
 def marginals(steps: Sequence[Step]) -> Floats:

@@ -4,25 +4,25 @@ import numpy as np
 
 from rearrange.plugin import Draws, Independent, Marginals, Random
 from rearrange_scj.choices import Space
-from rearrange_scj.pieces import Pieces
+from rearrange_scj.pieces import Uniform
 
 
 class Eliminated(Independent):
-    """The labelings of a problem in which every piece is solved."""
+    """The labelings of a problem that has no wide piece."""
 
-    def __init__(self, space: Space, pieces: Pieces) -> None:
-        self._space, self._pieces = space, pieces
+    def __init__(self, space: Space, uniform: Uniform) -> None:
+        self._space, self._uniform = space, uniform
         self.score = space.score
-        self.cost = space.cost + 1e-8 * pieces.size
+        self.cost = space.cost + 1e-8 * space.choices.size
 
     def count(self) -> int:
-        return self._pieces.count()
+        return self._uniform.total
 
     def draw(self, n: int, rng: Random) -> Draws:
-        return self._space.draws(self._pieces.draw(n, rng))
+        return self._space.draws(self._uniform.schedule.draw(n, rng))
 
     def marginals(self) -> Marginals:
-        shares = self._pieces.marginals()
+        shares = self._uniform.marginals
         changes, ancestors = self._space.choices.changes, self._space.ancestors
         made = shares[changes.more] - shares[changes.less]
         lengths = np.bincount(changes.edge, made, changes.edges).astype(np.float64)

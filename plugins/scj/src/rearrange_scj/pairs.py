@@ -1,4 +1,4 @@
-"""The scenarios between two genomes: every valid order of the cuts and joins that they differ by."""
+"""The scenarios between two genomes: the valid orders of the cuts and joins between them."""
 
 import numpy as np
 

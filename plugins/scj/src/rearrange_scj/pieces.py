@@ -6,26 +6,28 @@ number of array operations is the depth of the deepest piece, not the number of 
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from rearrange.plugin import Bools, Budget, Floats, Ints, Random
-from rearrange_scj.changes import CONSTANTS, blank
+from rearrange_scj.changes import blank
 from rearrange_scj.choices import Choices
-from rearrange_scj.connectivity import components, grouped
-from rearrange_scj.elimination import Step, eliminate, marginals, plan
+from rearrange_scj.connectivity import components
+from rearrange_scj.elimination import Counting, Scope, Step, Weighing, eliminate, marginals, plan
 
 _ENTRIES, _ENTRIES_INSISTING = 2**23, 2**24
+"""How many table entries all pieces may fill, beyond some for each variable."""
 _ENTRIES_PER_VARIABLE = 64
+MAX_WIDTH = 30
 
 
 class _Shape(NamedTuple):
-    """A solved piece, and a row of variables for each copy of it."""
-
     copies: Ints
-    count: int
-    steps: list[Step]
+    """A row of variables for each piece of this shape."""
+    clauses: list[list[int]]
+    scopes: dict[int, Scope]
 
 
 class _Level(NamedTuple):
@@ -37,63 +39,35 @@ class _Level(NamedTuple):
     """Where each variable's table begins among the chances."""
 
 
-def _shapes(choices: Choices) -> list[tuple[Ints, Ints]]:
-    """For each shape of piece, from small to large: its copies, and its clauses."""
-    clauses = choices.clauses.astype(np.int64)
-    label = components(choices.size, clauses[:, :2])
-    pieces = grouped(label)
-    local = np.empty(choices.size, np.int64)
-    for members in pieces.values():
-        local[members] = np.arange(len(members))
-    rows = grouped(label[clauses[:, 0]])
-    clauses[:, :2] = local[clauses[:, :2]]
-    alike = defaultdict(list)
-    for first, members in pieces.items():
-        if first >= CONSTANTS:
-            alike[clauses[rows[first]].tobytes() if first in rows else b""].append(members)
-    return [
-        (np.array(alike[key]), np.frombuffer(key, np.int64).reshape(-1, 3))
-        for key in sorted(alike, key=len)
-    ]
+class Schedule:
+    """Independent draws of the variables of some eliminated pieces."""
 
-
-class Pieces:
-    """The exact part of a formula's solution."""
-
-    def __init__(self, choices: Choices, budget: Budget, max_width: int | None = None) -> None:
-        self.size = choices.size
-        self.wide: list[Ints] = []
-        """The variables of each piece that is not solved."""
-        self._solved: list[_Shape] = []
-        left = budget.allows(_ENTRIES, _ENTRIES_INSISTING)
-        left += budget.allows(_ENTRIES_PER_VARIABLE * choices.size)
-        widest = min(left.bit_length() - 3, 30 if max_width is None else max_width)
-        for copies, rows in _shapes(choices):
-            clauses = rows.tolist()
-            scopes = plan(copies.shape[1], clauses, widest, budget)
-            if scopes and (work := sum(2 << len(scope) for scope in scopes.values())) <= left:
-                left -= work
-                self._solved.append(_Shape(copies, *eliminate(scopes, clauses, budget)))
-            else:
-                self.wide += list(copies)
-        self._chances, self._levels = _schedule(self._solved)
-
-    def count(self) -> int:
-        """The number of ways to set the solved pieces."""
-        return math.prod(shape.count ** len(shape.copies) for shape in self._solved)
-
-    def marginals(self) -> Floats:
-        """The share of those ways in which each variable is 1."""
-        shares = blank(self.size, 1)[:, 0].astype(np.float64)
-        for shape in self._solved:
-            shares[shape.copies] = marginals(shape.steps)
-        return shares
+    def __init__(self, size: int, pieces: Iterable[tuple[Ints, list[Step]]]) -> None:
+        self._size = size
+        chances: list[Floats] = [np.empty(0)]
+        offset = 0
+        rows: dict[tuple[int, int], list[tuple[Ints, int]]] = defaultdict(list)
+        for copies, steps in pieces:
+            depth: dict[int, int] = {}
+            for variable, scope, chance in steps:
+                depth[variable] = depth[scope[0]] + 1 if scope else 0
+                rows[depth[variable], len(scope)].append((copies[:, (variable, *scope)], offset))
+                chances.append(chance.ravel())
+                offset += chance.size
+        self._chances = np.concatenate(chances)
+        self._levels = []
+        for key in sorted(rows):
+            members, offsets = zip(*rows[key], strict=True)
+            table = np.concatenate(members).T
+            repeated = np.repeat(offsets, [len(copies) for copies in members])
+            self._levels.append(_Level(table[0], table[1:], repeated[:, None]))
 
     def draw(self, n: int, rng: Random) -> Bools:
-        """Columns of bits that are uniform on the solved pieces, and zero on the others."""
-        bits = blank(self.size, n)
+        """Columns of bits, with zero for the variables of other pieces."""
+        bits = blank(self._size, n)
         for variables, scopes, offsets in self._levels:
-            entry = np.zeros((len(variables), n if len(scopes) else 1), _fitting(len(scopes)))
+            shape = len(variables), n if len(scopes) else 1
+            entry = np.zeros(shape, np.uint8 if len(scopes) <= 8 else np.int32)
             for members in scopes:
                 entry += entry
                 entry += bits[members]
@@ -101,25 +75,59 @@ class Pieces:
         return bits
 
 
-def _fitting(width: int) -> type[np.integer]:
-    return np.uint8 if width <= 8 else np.int32
+class Uniform(NamedTuple):
+    """The uniform distribution on the narrow pieces."""
+
+    total: int
+    marginals: Floats
+    schedule: Schedule
 
 
-def _schedule(shapes: list[_Shape]) -> tuple[Floats, list[_Level]]:
-    chances: list[Floats] = [np.empty(0)]
-    offset = 0
-    rows: dict[tuple[int, int], list[tuple[Ints, int]]] = defaultdict(list)
-    for copies, _, steps in shapes:
-        depth: dict[int, int] = {}
-        for variable, scope, chance in steps:
-            depth[variable] = depth[scope[0]] + 1 if scope else 0
-            rows[depth[variable], len(scope)].append((copies[:, (variable, *scope)], offset))
-            chances.append(chance.ravel())
-            offset += chance.size
-    levels = []
-    for key in sorted(rows):
-        members, offsets = zip(*rows[key], strict=True)
-        table = np.concatenate(members).T
-        repeated = np.repeat(offsets, [len(copies) for copies in members])
-        levels.append(_Level(table[0], table[1:], repeated[:, None]))
-    return np.concatenate(chances), levels
+class Pieces:
+    """A plan for each narrow piece of a formula, and a list of the wide ones."""
+
+    def __init__(self, choices: Choices, budget: Budget, max_width: int = MAX_WIDTH) -> None:
+        self.size = choices.size
+        self.wide: list[Ints] = []
+        """The variables of each piece that is past the budget."""
+        self.work = 0
+        """The table entries that the narrow pieces fill, with each copy counted."""
+        self._narrow: list[_Shape] = []
+
+        alike = defaultdict(list)
+        for members, rows in choices.split(components(self.size, choices.clauses[:, :2])):
+            alike[rows.tobytes()].append(members)
+        left = budget.allows(_ENTRIES, _ENTRIES_INSISTING)
+        left += budget.allows(_ENTRIES_PER_VARIABLE * self.size)
+        widest = min(left.bit_length() - 3, max_width)
+        for key in sorted(alike, key=len):
+            copies = np.array(alike[key])
+            clauses = np.frombuffer(key, np.int64).reshape(-1, 3).tolist()
+            scopes = plan(copies.shape[1], clauses, widest, budget)
+            if scopes and (work := sum(2 << len(scope) for scope in scopes.values())) <= left:
+                left -= work
+                self.work += work * len(copies)
+                self._narrow.append(_Shape(copies, clauses, scopes))
+            else:
+                self.wide += list(copies)
+
+    def uniform(self, budget: Budget) -> Uniform:
+        """Count the ways to set the narrow pieces, and prepare to draw among them."""
+        shares = blank(self.size, 1)[:, 0].astype(np.float64)
+        counts, solved = [], []
+        for copies, clauses, scopes in self._narrow:
+            count, steps = eliminate(scopes, clauses, Counting(), budget)
+            shares[copies] = marginals(steps)
+            counts.append(count ** len(copies))
+            solved.append((copies, steps))
+        return Uniform(math.prod(counts), shares, Schedule(self.size, solved))
+
+    def tilted(self, field: Floats, budget: Budget) -> tuple[float, Schedule]:
+        """Weigh each way by exp(field . bits): the log of the total, and draws in proportion."""
+        log_total, solved = 0.0, []
+        for copies, clauses, scopes in self._narrow:
+            for members in copies:
+                log_weight, steps = eliminate(scopes, clauses, Weighing(field[members]), budget)
+                log_total += log_weight
+                solved.append((members[None], steps))
+        return log_total, Schedule(self.size, solved)

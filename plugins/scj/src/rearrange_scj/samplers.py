@@ -1,30 +1,104 @@
-"""The SCJ samplers. Each loads its algorithm only when it is used."""
+"""The SCJ samplers. Those that need compiled code load it only when they are used."""
 
-from attrs import frozen
+import numpy as np
+from attrs import Attribute, field, frozen
 
-from rearrange.plugin import Budget, OverBudget, Problem, Random, Sampler, Solutions
+from rearrange.plugin import Budget, InputError, Problem, Random, Sampler, Solutions
+from rearrange_scj.changes import CONSTANTS
 from rearrange_scj.labelings import Eliminated
 from rearrange_scj.pairs import Scenarios
-from rearrange_scj.parsimony import optimal_labelings
-from rearrange_scj.pieces import Pieces
+from rearrange_scj.parsimony import adjacency_codes, optimal_labelings
+from rearrange_scj.pieces import MAX_WIDTH, Pieces
+from rearrange_scj.rooting import Pinned
 
 
 @frozen
-class Exact(Sampler):
-    """Exact counts and independent draws, by zigzag numbers and variable elimination."""
+class _Eliminating(Sampler):
+    models = ("scj",)
+
+    max_width: int = field(
+        default=MAX_WIDTH,
+        metadata={"help": "The widest piece to eliminate, if the budget allows it too."},
+    )
+
+    @max_width.validator
+    def _is_a_width(self, _: "Attribute[int]", value: int) -> None:
+        if not isinstance(value, int) or not 0 <= value <= MAX_WIDTH:
+            raise InputError(f"max_width is a whole number from 0 to {MAX_WIDTH}, not {value!r}.")
+
+
+@frozen
+class Exact(_Eliminating):
+    """Exact counts and independent draws, by variable elimination and zigzag numbers."""
 
     name = "exact"
-    models = ("scj",)
-    problems = ("pairwise", "median", "labeling")
+    problems = ("pairwise", "median", "median-scenario", "labeling", "tree-scenario")
     guarantee = "exact"
-    counts = ("exact",)
+    counts = ("exact", "estimate")
     priority = 100
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
         if problem.kind == "pairwise":
             return Scenarios(*problem.pair)
         space = optimal_labelings(problem.tree, problem.known, budget)
-        pieces = Pieces(space.choices, budget)
-        if pieces.wide:
-            raise OverBudget("A piece of the problem is too wide for variable elimination.")
-        return Eliminated(space, pieces)
+        if problem.has_scenarios:
+            from rearrange_scj.summing import Summed
+
+            return Summed(Pinned.of(space, problem.tree), budget)
+        pieces = Pieces(space.choices, budget, self.max_width)
+        if not pieces.wide:
+            return Eliminated(space, pieces.uniform(budget))
+        from rearrange_scj.gibbs import PartlyEliminated, Wide
+
+        return PartlyEliminated(space, Wide(space.choices, pieces.wide), pieces.uniform(budget))
+
+
+@frozen
+class Gibbs(Sampler):
+    """The Gibbs sampler of Miklós and Smith: redraw where one adjacency is present."""
+
+    name = "gibbs"
+    models = ("scj",)
+    problems = ("median", "labeling")
+    guarantee = "chain"
+
+    def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
+        from rearrange_scj.gibbs import GibbsChain, Wide
+
+        space = optimal_labelings(problem.tree, problem.known, budget)
+        codes = np.sort(np.concatenate([*map(adjacency_codes, problem.known.values())]))
+        adjacencies = int(np.count_nonzero(np.diff(codes, prepend=-1)))
+        everything = Wide(space.choices, [np.arange(CONSTANTS, space.choices.size)])
+        return GibbsChain(space, everything, adjacencies)
+
+
+@frozen
+class Annealing(_Eliminating):
+    """A chain and a count estimate, by annealing from exactly drawn, tilted labelings."""
+
+    name = "annealing"
+    problems = ("median-scenario", "tree-scenario")
+    guarantee = "chain"
+    counts = ("estimate",)
+    priority = 20
+
+    def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
+        from rearrange_scj.annealing import Annealed
+
+        pinned = Pinned.of(optimal_labelings(problem.tree, problem.known, budget), problem.tree)
+        return Annealed(pinned, Pieces(pinned.choices, budget, self.max_width), budget, rng)
+
+
+@frozen
+class Metropolis(Sampler):
+    """The chain of Miklós and Smith that adds or removes one adjacency; it can mix torpidly."""
+
+    name = "metropolis"
+    models = ("scj",)
+    problems = ("median-scenario",)
+    guarantee = "chain"
+
+    def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
+        from rearrange_scj.metropolis import FlipChain
+
+        return FlipChain(Pinned.as_written(optimal_labelings(problem.tree, problem.known, budget)))

@@ -1,0 +1,189 @@
+"""Draws and a count estimate for scenarios on a tree whose labelings cannot be summed.
+
+The weight of a labeling holds a factorial for each edge. Near lengths t, one more operation on an
+edge multiplies that by about t, so the weight is nearly a *tilted* one, exp(field . bits), which
+variable elimination counts and draws exactly. What is left over is mild, and short annealing
+(Neal's annealed importance sampling) corrects it.
+
+The factorials can have several peaks, each with its own t. They are sought from many extreme
+starts, and each labeling is shared out among those found, by nearness. Then:
+
+- the count is the sum, over peaks, of an annealed estimate of the peak's share;
+- the chain makes single flips, borrows parts of exact tilted draws, and jumps between peaks: it
+  anneals back to one tilt, takes a fresh draw at another, and anneals forward, with a Metropolis
+  test on the two weights.
+
+Both are right whatever peaks are found; the peaks decide only how fast they converge.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from rearrange.plugin import Bools, Budget, Floats, Random
+from rearrange_scj.flipping import exchange, flip
+from rearrange_scj.gibbs import Wide, log_mean
+from rearrange_scj.metropolis import FlipChain
+from rearrange_scj.pieces import Pieces, Schedule
+from rearrange_scj.rooting import Pinned
+
+_SECONDS_TO_SEEK, _SECONDS_TO_TILT, _SECONDS_TO_TUNE = 4, 10, 4
+"""The nominal time for each part of the preparation."""
+_STARTS = range(4, 97)
+_MOST_PEAKS = 16
+_SWEEPS_TO_CLIMB, _LOOKS, _SWEEPS_PER_LOOK = 24, 12, 3
+_APART = 1.0
+"""Peaks differ if the root of an edge's length does by this much: two Poisson deviations."""
+_TRIALS = 8
+_ROUNDS = 4
+"""The sweeps of flips, and the tilted draws to borrow from, in one step of the chain."""
+
+
+class _Peak(NamedTuple):
+    field: Floats
+    log_total: float
+    schedule: Schedule
+
+
+class Annealed(FlipChain):
+    """A chain on all the scenarios of a problem, with an estimate of their number."""
+
+    def __init__(self, pinned: Pinned, pieces: Pieces, budget: Budget, rng: Random) -> None:
+        super().__init__(pinned)
+        self._wide = Wide(pinned.choices, pieces.wide) if pieces.wide else None
+        self._narrow = np.ones(self.size, np.bool_)
+        if self._wide:
+            self._narrow[self._wide.variables] = False
+        self._sweep_cost = self.flip_cost * self.size
+        self._call_cost = 2e-5 + 3e-8 * len(pinned.choices.changes)
+
+        found = self._seek(budget, rng)
+        affordable = budget.allows(_SECONDS_TO_TILT / (4e-5 * self.size + 3e-7 * pieces.work))
+        self._roots = found[: min(max(affordable, 1), _MOST_PEAKS)]
+        """For each peak, the square roots of its edges' lengths."""
+        fields = [self.field(2 * np.log(roots)) * self._narrow for roots in self._roots]
+        self._peaks = [_Peak(field, *pieces.tilted(field, budget)) for field in fields]
+        self._stages, logs = self._tune(budget, rng)
+        self._log_chances = logs / 2 - np.logaddexp.reduce(logs / 2)
+        """How often each peak is tried: by the root of its weight, so that light ones are seen."""
+        self._jump_rate = min(1.0, 4 * _ROUNDS / self._stages) if len(fields) > 1 else 0.0
+
+        run_cost = self._stages * self._sweep_cost + self._call_cost + 2e-4
+        self.sweep = 1
+        self.cost = 2 * _ROUNDS * self._sweep_cost + 2 * self._call_cost + 2e-4
+        self.cost += 2 * self._jump_rate * run_cost
+        self.estimate_cost = self._visits.sum() * (
+            run_cost + (self._wide.estimate_cost if self._wide else 0)
+        )
+        if len(found) > len(fields):
+            self.remarks = (
+                f"The scenarios gather around at least {len(found)} different sets of edge "
+                f"lengths, and the sampler jumps among {len(fields)} of them. Compare several "
+                "seeds: an estimate can be too low, and chains can agree on a part of the whole.",
+            )
+
+    def estimate(self, effort: int, rng: Random) -> float:
+        runs = math.isqrt(effort)
+        stages = self._stages * effort // runs
+        logs = []
+        for peak, visits in enumerate(self._visits):
+            # Light peaks get fewer runs, even less than one on average.
+            for _ in range(int(runs * visits + rng.random())):
+                logs.append(self._weigh(peak, stages, runs, rng) - math.log(runs * visits))
+        return float(np.logaddexp.reduce(logs))
+
+    def advance(self, state: Bools, steps: int, rng: Random) -> Bools:
+        chances = np.exp(self._log_chances)
+        for _ in range(steps):
+            peak = self._peaks[rng.choice(len(chances), p=chances)]
+            partners = np.ascontiguousarray(peak.schedule.draw(_ROUNDS, rng).T)
+            exchange(self.web, state, peak.field, partners, self._narrow, rng)
+            flip(self.web, state, peak.field, np.ones(_ROUNDS), self.size, rng)
+            if rng.random() < self._jump_rate:
+                state = self._jump(state, int(rng.choice(len(chances), p=chances)), rng)
+        return state
+
+    @property
+    def _visits(self) -> Floats:
+        return np.exp(self._log_chances - self._log_chances.max())
+
+    def _root_lengths(self, bits: Bools) -> Floats:
+        """For each edge, the root of the mean of what one more operation would multiply by."""
+        lengths = self.pinned.choices.changes.lengths(bits).mean(axis=0)
+        roots: Floats = np.sqrt(lengths + self.pinned.spare + 0.5)
+        return roots
+
+    def _seek(self, budget: Budget, rng: Random) -> Floats:
+        """The peaks that chains from extreme starts climb to, the most often reached first."""
+        sweeps = _SWEEPS_TO_CLIMB + _LOOKS * _SWEEPS_PER_LOOK
+        affordable = budget.allows(
+            _SECONDS_TO_SEEK / (sweeps * self._sweep_cost + _LOOKS * self._call_cost)
+        )
+        level = np.zeros(self.size)
+        peaks: list[list[Floats]] = []
+        for number in range(np.clip(affordable, _STARTS[0], _STARTS[-1])):
+            bits = self.start(number, rng)
+            self.sweeps(bits, level, np.ones(_SWEEPS_TO_CLIMB), rng)
+            looks = []
+            for _ in range(_LOOKS):
+                self.sweeps(bits, level, np.ones(_SWEEPS_PER_LOOK), rng)
+                looks.append(bits.copy())
+            roots = self._root_lengths(np.array(looks).T)
+            near = (peak for peak in peaks if np.abs(np.mean(peak, axis=0) - roots).max() < _APART)
+            if (peak := next(near, None)) is None:
+                peaks.append(peak := [])
+            peak.append(roots)
+        return np.array([np.mean(peak, axis=0) for peak in sorted(peaks, key=len, reverse=True)])
+
+    def _tune(self, budget: Budget, rng: Random) -> tuple[int, Floats]:
+        """Enough stages for the heaviest peak's weights to agree, and each peak's log weight."""
+        peaks = range(len(self._peaks))
+        most = budget.allows(_SECONDS_TO_TUNE / (self._sweep_cost * _TRIALS * len(peaks)))
+        stages = 4
+        while True:
+            logs = np.array(
+                [[self._weigh(peak, stages, 1, rng) for _ in range(_TRIALS)] for peak in peaks]
+            )
+            means = np.array([log_mean(row) for row in logs])
+            if logs[means.argmax()].var() < 1 or 4 * stages > min(most, 1024):
+                return stages, means
+            stages *= 2
+
+    def _log_shares(self, bits: Bools) -> Floats:
+        """How a labeling is shared out among the peaks."""
+        if len(self._roots) == 1:
+            return np.zeros(1)
+        nearness = -2 * ((self._roots - self._root_lengths(bits[:, None])) ** 2).sum(axis=1)
+        logs: Floats = nearness - np.logaddexp.reduce(nearness)
+        return logs
+
+    def _heats(self, stages: int) -> Floats:
+        return np.arange(1, stages + 1) / (stages + 1)
+
+    def _anneal(self, peak: int, bits: Bools, stages: int, rng: Random) -> float:
+        """Draw the narrow pieces at a peak's tilt and anneal; return the log weight."""
+        field, log_total, schedule = self._peaks[peak]
+        np.copyto(bits, schedule.draw(1, rng)[:, 0], where=self._narrow)
+        gap = self.sweeps(bits, field, self._heats(stages), rng)
+        return log_total + gap + float(self._log_shares(bits)[peak])
+
+    def _weigh(self, peak: int, stages: int, effort: int, rng: Random) -> float:
+        """The log of an unbiased estimate of a peak's share of the count."""
+        bits, log_wide = np.zeros(self.size, np.bool_), 0.0
+        if self._wide:
+            log_wide, bits[self._wide.variables] = self._wide.estimate(effort, rng)
+        return log_wide + self._anneal(peak, bits, stages, rng)
+
+    def _jump(self, state: Bools, there: int, rng: Random) -> Bools:
+        shares = self._log_shares(state)
+        here = int(rng.choice(len(shares), p=np.exp(shares)))
+        if here == there:
+            return state
+        field, log_total, _ = self._peaks[here]
+        bits = state.copy()
+        backwards = self._heats(self._stages)[::-1].copy()
+        old = log_total + self.sweeps(bits, field, backwards, rng) + shares[here]
+        new = self._anneal(there, bits, self._stages, rng)
+        log_ratio = new - old + self._log_chances[here] - self._log_chances[there]
+        return bits if -rng.exponential() < log_ratio else state
