@@ -72,7 +72,7 @@ def _rings(source: Ints, target: Ints) -> tuple[Ints, Ints, Ints, Ints]:
         for first in range(size):
             if seen[first] or (sweep < 2 and (target if sweep else source)[first] >= 0):
                 continue
-            x, y = (np.int32(first), source[first]) if sweep else (source[first], np.int32(first))
+            x, y = (first, source[first]) if sweep else (TELOMERE, first)
             end = _follow(x, y, source, target, seen, slots, filled)
             shape = CYCLE
             if sweep == 0:

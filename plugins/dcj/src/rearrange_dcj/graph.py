@@ -27,7 +27,7 @@ def adjacency_graph(
     names = [block + end for block in problem.blocks for end in "th"]
     graph, holders = networkx.MultiGraph(), []
     for side, (genome, arrangement) in enumerate(zip(genomes, problem.pair, strict=True)):
-        holder = {}
+        holder: dict[str, tuple[str, ...]] = {}
         for members in [*arrangement.adjacencies, *zip(arrangement.telomeres)]:
             extremities = tuple(names[member] for member in members)
             node = (genome, *extremities)

@@ -10,16 +10,13 @@ if TYPE_CHECKING:
     from rearrange_dcj.even_paths import Pair
 
 
-class _PairSampler(Sampler):
-    models = ("dcj",)
-    problems = ("pairwise",)
-
-
 @frozen
-class Exact(_PairSampler):
+class Exact(Sampler):
     """The exact count and independent draws, from a table of matchings between even paths."""
 
     name = "exact"
+    models = ("dcj",)
+    problems = ("pairwise",)
     guarantee = "exact"
     counts = ("exact",)
     priority = 100
@@ -31,10 +28,12 @@ class Exact(_PairSampler):
 
 
 @frozen
-class Matching(_PairSampler):
+class Matching(Sampler):
     """Miklós and Tannier's chain on matchings of even paths, with an exact draw inside each."""
 
     name = "matching"
+    models = ("dcj",)
+    problems = ("pairwise",)
     guarantee = "chain"
     counts = ("estimate",)
     priority = 20
@@ -46,10 +45,12 @@ class Matching(_PairSampler):
 
 
 @frozen
-class Swap(_PairSampler):
+class Swap(Sampler):
     """Braga and Stoye's chain, which redraws two consecutive operations."""
 
     name = "swap"
+    models = ("dcj",)
+    problems = ("pairwise",)
     guarantee = "chain"
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:

@@ -11,6 +11,8 @@ alone show how those differ, so a step takes constant time:
 Operations move one place at a time, so mixing takes about the cube of the distance in steps.
 """
 
+from typing import Any
+
 import numpy as np
 
 from rearrange.kernels import below, inlined, kernel
@@ -119,7 +121,7 @@ def _join_and_cut(join: Slot, cut: Slot, choice: int) -> tuple[Operation, Operat
     The two directions of the cut give two rings. Each has a scenario that joins and then cuts, so
     one of those two stands for cutting first.
     """
-    cap = np.int32(TELOMERE)
+    cap: Any = np.int32(TELOMERE)  # As narrow as the extremities beside it.
     ring = (cap, join[0]), (join[1], cap), (_flipped(cut) if choice & 1 else cut)
     first, second = _sorting(ring, choice >> 1)
     return (second, first) if choice == 0 else (first, second)
