@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from rearrange.plugin import Model, hookimpl
+from rearrange.plugin import Model, Sampler, hookimpl
 from rearrange_reversal.model import Reversal
+from rearrange_reversal.samplers import Exact
 
 __all__ = ["Reversal"]
 
@@ -14,3 +15,9 @@ REARRANGE_INTERFACE = 1
 def rearrange_models() -> Iterator[Model]:
     """The reversal model."""
     yield Reversal()
+
+
+@hookimpl
+def rearrange_samplers() -> Iterator[Sampler]:
+    """The samplers for pairs."""
+    yield Exact()

@@ -14,8 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import inlined, kernel
-from rearrange.kernels import kernel as borrowing
+from rearrange.kernels import borrowing, inlined, kernel
 from rearrange.plugin import START, TELOMERE, Arrangement, Ints
 
 
@@ -155,13 +154,6 @@ def extract(mate: Ints, members: Ints, rank: Ints, piece: Ints) -> None:
     for position in range(2 * len(members)):
         other = mate[2 * members[position >> 1] + (position & 1)]
         piece[position] = 2 * rank[other >> 1] + (other & 1)
-
-
-@borrowing
-def extract_points(points: Ints, members: Ints, piece: Ints) -> None:
-    """Fill `piece` with the extremities on some gaps."""
-    for position in range(2 * len(members)):
-        piece[position] = points[2 * members[position >> 1] + (position & 1)]
 
 
 @borrowing

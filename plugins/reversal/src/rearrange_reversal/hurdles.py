@@ -14,8 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import inlined, kernel
-from rearrange.kernels import kernel as borrowing
+from rearrange.kernels import borrowing, inlined, kernel
 from rearrange.plugin import Ints
 from rearrange_reversal.diagram import pair_code
 from rearrange_reversal.distance import Survey, count_hurdles, penalty

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from rearrange.kernels import below, inlined, kernel
-from rearrange.kernels import kernel as borrowing
+from rearrange.kernels import below, borrowing, inlined, kernel
 from rearrange.plugin import CUT, TELOMERE, Ints, Random
 from rearrange_reversal.diagram import flip, lay_out, mirror, name_move, pair_code, pair_of
 

@@ -16,8 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import inlined, kernel
-from rearrange.kernels import kernel as borrowing
+from rearrange.kernels import borrowing, inlined, kernel
 from rearrange.plugin import Ints
 from rearrange_reversal.diagram import extract, group, name_move, pair_code, pair_of, reverse
 from rearrange_reversal.distance import Survey, blank_survey, diagram_distance, examine
