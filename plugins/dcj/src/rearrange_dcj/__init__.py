@@ -2,6 +2,7 @@
 
 from rearrange.plugin import Model, Sampler, hookimpl
 from rearrange_dcj.graph import adjacency_graph
+from rearrange_dcj.medians import Branch
 from rearrange_dcj.model import DCJ
 from rearrange_dcj.samplers import Exact, Matching, Swap
 
@@ -21,4 +22,5 @@ def rearrange_samplers() -> list[Sampler]:
         Exact(),
         Matching(),
         Swap(),
+        Branch(),
     ]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from rearrange.plugin import Model, Sampler, hookimpl
+from rearrange_reversal.medians import Branch
 from rearrange_reversal.model import Reversal
 from rearrange_reversal.samplers import Exact
 
@@ -21,3 +22,4 @@ def rearrange_models() -> Iterator[Model]:
 def rearrange_samplers() -> Iterator[Sampler]:
     """The samplers for pairs."""
     yield Exact()
+    yield Branch()

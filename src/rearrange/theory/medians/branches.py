@@ -1,0 +1,119 @@
+"""The choices at one vertex after which a median can still reach its goal, and what they leave.
+
+A graph's *spare* is the number of operations by which its best completion beats the goal. A choice
+is kept only if the search for one median confirms it. So the shortcuts of that search decide
+whether a median exists, never which.
+"""
+
+import numpy as np
+
+from rearrange.arrays import Ints
+from rearrange.kernels import borrowing, kernel
+from rearrange.theory.medians.bound import ceiling, loss
+from rearrange.theory.medians.graph import (
+    CHOSEN,
+    EARNED,
+    LEFT,
+    WORK,
+    Graph,
+    choose,
+    closes_early,
+    commonest,
+    follow_majority,
+    is_left,
+    undo,
+)
+from rearrange.theory.medians.search import UNDECIDED, YES, Scratch, reach
+
+SHORT, UNTRIED = -1, -2
+"""In place of a spare: the choice cannot reach the goal, or that is not known yet."""
+
+
+@borrowing
+def try_partners(
+    graph: Graph,
+    scratch: Scratch,
+    vertex: int,
+    partners: Ints,
+    goal: int,
+    spare: int,
+    spares: Ints,
+    stop: int,
+) -> int:
+    """Replace each `UNTRIED` in `spares` by the spare after giving the vertex that partner."""
+    tally = graph.tally
+    mate, lead = commonest(graph.mates, vertex)
+    slack = ceiling(graph, scratch.components) - 2 * (goal - tally[EARNED])
+    tally[WORK] += len(partners) * graph.mates.shape[1]
+    for index in range(len(partners)):
+        partner = np.int64(partners[index])
+        if spares[index] != UNTRIED:
+            continue
+        taken = partner == vertex or (partner >= 0 and not is_left(graph, partner))
+        if taken or closes_early(graph, vertex, partner):
+            spares[index] = SHORT
+        elif lead >= 0 and partner == mate:
+            spares[index] = spare
+        elif lead > spare or loss(scratch.components, vertex, partner) > slack:
+            spares[index] = SHORT
+    depth = tally[CHOSEN]
+    for index in range(len(partners)):
+        extra = spare - max(lead, 0)
+        while spares[index] == UNTRIED:
+            if tally[WORK] > stop:
+                return UNDECIDED
+            choose(graph, vertex, np.int64(partners[index]))
+            answer = reach(graph, scratch, goal + 2 * extra, np.bool_(False), stop)
+            undo(graph, depth)
+            if answer == UNDECIDED:
+                return UNDECIDED
+            if answer == YES:
+                spares[index] = extra
+            elif extra == 0:
+                spares[index] = SHORT
+            extra -= 1
+    return YES
+
+
+@borrowing
+def restore(graph: Graph, snapshot: Ints) -> None:
+    """Make the graph that of a snapshot: a row (vertex, its mates) for each vertex that is left."""
+    mates, vertices, places, tally = graph.mates, graph.vertices, graph.places, graph.tally
+    for place in range(tally[LEFT]):
+        places[vertices[place]] = len(mates)
+    for place in range(len(snapshot)):
+        vertex = snapshot[place, 0]
+        vertices[place], places[vertex] = vertex, place
+        for colour in range(mates.shape[1]):
+            mates[vertex, colour] = snapshot[place, 1 + colour]
+    tally[LEFT], tally[CHOSEN], tally[EARNED] = len(snapshot), 0, 0
+
+
+@kernel
+def descend(
+    graph: Graph, snapshot: Ints, partner: int, spare: int, usual: Ints
+) -> tuple[int, Ints, Ints]:
+    """Give the snapshot's first vertex this partner, and make the choices that then must follow.
+
+    Returns the halves earned, or -1 at a dead end; the snapshot of what is left; and a row
+    (vertex, partner) for each choice that differs from the `usual` partner.
+    """
+    choose(graph, np.int64(snapshot[0, 0]), partner)
+    alive = follow_majority(graph, spare)
+    earned = graph.tally[EARNED] if alive else -1
+    left = np.empty((graph.tally[LEFT], snapshot.shape[1]), np.int32)
+    row = 0
+    for vertex in snapshot[:, 0]:
+        if is_left(graph, vertex):
+            left[row, 0] = vertex
+            for colour in range(graph.mates.shape[1]):
+                left[row, 1 + colour] = graph.mates[vertex, colour]
+            row += 1
+    changes = np.empty((graph.tally[CHOSEN], 2), np.int32)
+    row = 0
+    for choice in graph.choices[: len(changes)]:
+        if usual[choice[0]] != choice[1]:
+            changes[row, 0], changes[row, 1] = choice[0], choice[1]
+            row += 1
+    undo(graph, np.int64(0))
+    return earned, left, changes[:row]

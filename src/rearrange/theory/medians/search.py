@@ -1,0 +1,245 @@
+"""Decide whether the rest of a median can earn a given number of halves, by branch and bound.
+
+The search takes a vertex and tries each partner that the triangle bound allows. It needs one
+median only, so it first makes the choices that some optimal median is sure to share: the smallest
+of Xu and Sankoff's adequate subgraphs. They lose other optima, and never serve to count. Graphs
+that fall short are remembered by a 128-bit fingerprint, since many orders of choices lead to one.
+
+The time is exponential in the gap between the bound and the optimum. A search that runs out of
+work can be repeated, and picks up from what it remembers.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rearrange.arrays import TELOMERE, Ints
+from rearrange.kernels import borrowing, inlined
+from rearrange.theory.medians.bound import CYCLE, Components, ceiling, loss, room_for_components
+from rearrange.theory.medians.graph import (
+    CHOSEN,
+    EARNED,
+    LEFT,
+    WORK,
+    Graph,
+    choose,
+    closes_early,
+    commonest,
+    is_left,
+    undo,
+)
+
+NO, YES, UNDECIDED = range(3)
+
+_MOST_OPTIONS = 1 << 23
+_KEY, _CHECK, _SHORT_OF, _EFFORT = range(4)
+_VERTEX, _DEPTH, _BEGIN, _END = range(4, 8)
+
+
+class Scratch(NamedTuple):
+    """The working memory of the search."""
+
+    components: Components
+    frames: Ints
+    """For each open branching: an entry for `refuted`, the vertex, the number of choices before
+    it, and the range of `options` that is still to be tried."""
+    options: Ints
+    """Partners, each as `rank << 32 | partner + 1`. The lowest is tried first."""
+    refuted: Ints
+    """A hash table of rows: a fingerprint, halves that cannot be earned, the work to show it."""
+
+
+def scratch_for(graph: Graph, rows: int) -> Scratch:
+    """Working memory with a table of `rows` refutations, a power of two."""
+    size = len(graph.mates) + 1
+    return Scratch(
+        room_for_components(graph),
+        np.empty((size, 8), np.int64),
+        np.empty(min(size * size, _MOST_OPTIONS), np.int64),
+        np.zeros((rows, 4), np.int64),
+    )
+
+
+@inlined
+def _safe_partner(graph: Graph, vertex: int, one_circle: bool) -> int:
+    """A partner that the vertex has in some optimal median, or the vertex if none is evident."""
+    mates = graph.mates
+    genomes = mates.shape[1] - 1
+    mate, lead = commonest(mates, vertex)
+    if lead >= 0:
+        return vertex if one_circle and closes_early(graph, vertex, mate) else mate
+    ends = 0
+    for colour in range(genomes):
+        ends += mates[vertex, colour] < 0
+    if ends == genomes:  # Cutting the median here takes it further from no genome.
+        return TELOMERE
+    # A square with two opposite sides in one colour, and the others in the other two: taking
+    # those others costs a step towards one genome, and then gains two steps for one.
+    for colour in range(3 if genomes == 3 else 0):
+        mate = mates[vertex, colour]
+        for rails in range(3):
+            if mate < 0 or rails == colour:
+                continue
+            near, far = mates[vertex, rails], mates[mate, rails]
+            if near >= 0 and far >= 0 and mates[near, 3 - colour - rails] == far:
+                beyond = mates[vertex, 3], mates[mate, 3]
+                shut = beyond[0] == mate or mates[near, 3] == far
+                if not (one_circle and (shut or beyond == (near, far) or beyond == (far, near))):
+                    return int(mate)
+    return vertex
+
+
+@borrowing
+def _simplify(graph: Graph, seen: int, one_circle: bool) -> None:
+    """Make the safe choices beside each choice after the first `seen`. At -1, look everywhere."""
+    mates, choices, tally = graph.mates, graph.choices, graph.tally
+    columns = mates.shape[1]
+    while seen < tally[CHOSEN]:
+        for index in range((tally[LEFT] if seen < 0 else 2 * columns) - 1, -1, -1):
+            vertex = np.int64(graph.vertices[index]) if seen < 0 else TELOMERE
+            if seen >= 0:
+                removed = choices[seen, index & 1]
+                vertex = mates[removed, index >> 1] if removed >= 0 else TELOMERE
+            if vertex >= 0 and is_left(graph, vertex):
+                tally[WORK] += columns
+                partner = _safe_partner(graph, vertex, one_circle)
+                if partner != vertex:
+                    choose(graph, vertex, partner)
+        seen += 1
+
+
+@inlined
+def _mixed(word: np.uint64, value: int) -> np.uint64:
+    # Unsigned, because the compiler assumes that signed numbers never overflow.
+    word = (word + np.uint64(value)) * np.uint64(0x9E3779B97F4A7C15)
+    return word ^ word >> np.uint64(32)
+
+
+@borrowing
+def _fingerprint(graph: Graph, one_circle: bool) -> tuple[np.int64, np.int64]:
+    mates, vertices = graph.mates, graph.vertices
+    key = check = np.uint64(0)
+    for place in range(graph.tally[LEFT]):
+        vertex = vertices[place]
+        word = _mixed(np.uint64(1), vertex)
+        for colour in range(mates.shape[1] - 1 + one_circle):
+            word = _mixed(word, mates[vertex, colour])
+        word = _mixed(word, 1)
+        key += word
+        check += _mixed(word, 2)
+    return np.int64(key), np.int64(check)
+
+
+@inlined
+def _row_for(refuted: Ints, key: int, check: int) -> int:
+    """Of the two rows open to a fingerprint: its own, or else the one that is cheaper to lose."""
+    row = key & (len(refuted) - 2)
+    for own in (row, row + 1):
+        if refuted[own, _KEY] == key and refuted[own, _CHECK] == check:
+            return own
+    return row + int(refuted[row + 1, _EFFORT] < refuted[row, _EFFORT])
+
+
+@borrowing
+def _tightest(graph: Graph, components: Components) -> tuple[int, int]:
+    """The vertex to branch on, and a pair of colours whose square it lies on, or -1.
+
+    Of three genomes, two that form a square have it matched along its sides in some optimum.
+    """
+    sides, ends, sizes = components
+    best, least = 0, 1 << 62
+    for place in range(graph.tally[LEFT]):
+        vertex = graph.vertices[place]
+        room = 0
+        for pair in range(len(sides)):
+            side = sides[pair, vertex]
+            size = sizes[pair, side >> 1]
+            if size == 4 and len(sides) == 3 and ends[pair, side] == CYCLE:
+                return vertex, pair
+            room += size
+        rank = room << 32 | vertex
+        if rank < least:
+            best, least = vertex, rank
+    return best, -1
+
+
+@borrowing
+def _open(graph: Graph, scratch: Scratch, level: int, slack: int, one_circle: bool) -> None:
+    """Fill a frame with a vertex and those of its partners that lose no more than the slack."""
+    mates, frames, options, components = (
+        graph.mates,
+        scratch.frames,
+        scratch.options,
+        scratch.components,
+    )
+    vertex, square = _tightest(graph, components)
+    end = frames[level, _BEGIN]
+    left = graph.tally[LEFT]
+    graph.tally[WORK] += left * mates.shape[1]
+    for place in range(2 if square >= 0 else left + graph.linear):
+        partner = graph.vertices[place] if place < left else TELOMERE
+        if square >= 0:
+            partner = mates[vertex, (square + place) % 3]
+        rank = loss(components, vertex, partner)
+        if partner == vertex or rank > slack:
+            continue
+        if not (one_circle and closes_early(graph, vertex, partner)):
+            novel = True
+            for colour in range(mates.shape[1] - 1):
+                novel &= mates[vertex, colour] != partner
+            options[end] = (2 * rank + novel) << 32 | partner + 1
+            end += 1
+    frames[level, _VERTEX], frames[level, _END] = vertex, end
+
+
+@inlined
+def _take_best(frames: Ints, level: int, options: Ints) -> int:
+    best, last = frames[level, _BEGIN], frames[level, _END] - 1
+    for index in range(best + 1, last + 1):
+        if options[index] < options[best]:
+            best = index
+    option, options[best] = options[best], options[last]
+    frames[level, _END] = last
+    return int(option & 0xFFFFFFFF) - 1
+
+
+@borrowing
+def reach(graph: Graph, scratch: Scratch, goal: int, one_circle: bool, stop: int) -> int:
+    """Whether some completion brings the halves earned to `goal`. Gives up at `stop` work.
+
+    After `YES` the graph holds such a median; otherwise it is as it was. With `one_circle` the
+    safe choices are only guesses, so `NO` proves nothing.
+    """
+    frames, refuted, tally = scratch.frames, scratch.refuted, graph.tally
+    start, seen, level = tally[CHOSEN], np.int64(-1), np.int64(0)
+    while True:
+        _simplify(graph, seen, one_circle)
+        need = goal - tally[EARNED]
+        if tally[LEFT] == 0 and need <= 0:
+            return YES
+        slack = ceiling(graph, scratch.components) - 2 * need
+        if slack >= 0:
+            key, check = _fingerprint(graph, one_circle)
+            row = _row_for(refuted, key, check)
+            known = refuted[row, _KEY] == key and refuted[row, _CHECK] == check
+            if not (known and refuted[row, _SHORT_OF] <= need):
+                begin = frames[level - 1, _END] if level else 0
+                if tally[WORK] > stop or begin + tally[LEFT] >= len(scratch.options):
+                    undo(graph, start)
+                    return UNDECIDED
+                frames[level, _KEY], frames[level, _CHECK] = key, check
+                frames[level, _SHORT_OF], frames[level, _EFFORT] = need, tally[WORK]
+                frames[level, _DEPTH], frames[level, _BEGIN] = tally[CHOSEN], begin
+                _open(graph, scratch, level, slack, one_circle)
+                level += 1
+        while level and frames[level - 1, _BEGIN] == frames[level - 1, _END]:
+            level -= 1
+            frames[level, _EFFORT] = tally[WORK] - frames[level, _EFFORT]
+            row = _row_for(refuted, frames[level, _KEY], frames[level, _CHECK])
+            for column in range(4):
+                refuted[row, column] = frames[level, column]
+        seen = frames[level - 1, _DEPTH] if level else start
+        undo(graph, seen)
+        if not level:
+            return NO
+        choose(graph, frames[level - 1, _VERTEX], _take_best(frames, level - 1, scratch.options))
