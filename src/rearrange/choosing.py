@@ -36,13 +36,18 @@ def can_draw(solutions: Solutions) -> bool:
     return isinstance(solutions, Independent | Chain)
 
 
+def is_auto(sampler: str | Sampler | None) -> bool:
+    """Whether the choice of sampler is left to the core."""
+    return sampler is None or (isinstance(sampler, str) and sampler.casefold() == "auto")
+
+
 def candidates(
     problem: Problem,
     sampler: str | Sampler | None = None,
     options: Mapping[str, object] | None = None,
 ) -> list[Sampler]:
     """The sampler that was asked for, with its options set, or those that `auto` tries."""
-    if sampler is None or (isinstance(sampler, str) and sampler.casefold() == "auto"):
+    if is_auto(sampler):
         if options:
             raise InputError("Options belong to a sampler. Name one with --sampler.")
         serving = registry().serving(problem.model.name, problem.kind)

@@ -34,6 +34,14 @@ class Labelings:
         flat[:, self.sites] = self.values
         return flat.reshape(len(flat), *self.base.shape)
 
+    def ancestor(self, position: int) -> Ints:
+        """One ancestor's partners, with a row for each draw."""
+        width = self.base.shape[1]
+        own = slice(*np.searchsorted(self.sites, [position * width, (position + 1) * width]))
+        genomes = np.tile(self.base[position], (len(self.values), 1))
+        genomes[:, self.sites[own] - position * width] = self.values[:, own]
+        return genomes
+
     def rebased(self, base: Ints) -> Self:
         """The same labelings, as differences from another."""
         if base is self.base:

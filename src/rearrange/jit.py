@@ -26,6 +26,11 @@ def inlined(function: Function) -> Function:
     return _compiled(function, forceinline=True)
 
 
+def borrowing(function: Function) -> Function:
+    """A kernel that neither makes nor returns an array, so that no references are counted."""
+    return _compiled(function, _nrt=False)
+
+
 def _compiled(function: Function, **options: bool) -> Function:
     # numba names the cache after the function and watches only the function's own file. With the
     # fingerprint in the name, a change to a kernel that it calls in another file is seen too.

@@ -54,6 +54,10 @@ class Model(ABC):
         after = np.array(found, np.int32).reshape(len(found), len(source.partners))
         return between(source.partners[None], after)
 
+    def count_steps(self, source: Arrangement, target: Arrangement) -> int:
+        """How many `steps` there are. Override it if that is faster than listing them."""
+        return len(self.steps(source, target))
+
     def wander(self, start: Arrangement, steps: int, rng: Random) -> Ints:
         """A scenario of `steps` operations, each uniform among the moves of its moment."""
         genomes = [start]

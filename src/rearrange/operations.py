@@ -44,6 +44,16 @@ def replay(start: Arrangement, scenario: Ints) -> Iterator[Arrangement]:
         yield start
 
 
+def applied(start: Arrangement, scenario: Ints) -> Arrangement:
+    """The genome at the end of a scenario. The last cut or join of each extremity decides."""
+    partners = scenario[..., ::-1].copy()
+    partners[:, CUT] = TELOMERE
+    extremities, from_end = np.unique(scenario.ravel()[::-1], return_index=True)
+    result = start.partners.copy()
+    result[extremities[extremities >= 0]] = partners.ravel()[::-1][from_end[extremities >= 0]]
+    return Arrangement(result)
+
+
 def widened(parts: Sequence[Ints]) -> list[Ints]:
     """Arrays of operations, padded to one width so that they can be joined."""
     width = max(part.shape[-2] for part in parts)

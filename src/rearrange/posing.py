@@ -127,12 +127,18 @@ def pose(
     return Problem(kind, model, tree, {leaf_of[name]: used[name] for name in names}, notices)
 
 
-def _kind(asked: str | None, genomes: int, has_tree: bool) -> str:
-    if asked is None:
-        return "labeling" if has_tree else "pairwise" if genomes <= 2 else "median"
+def problem_named(asked: str) -> str:
+    """The one of `PROBLEMS` that the user means."""
     kind = asked.casefold().replace("_", "-").replace("labelling", "labeling")
     if kind not in PROBLEMS:
         raise InputError(f"There is no problem '{asked}'. {suggestion(kind, PROBLEMS)}")
+    return kind
+
+
+def _kind(asked: str | None, genomes: int, has_tree: bool) -> str:
+    if asked is None:
+        return "labeling" if has_tree else "pairwise" if genomes <= 2 else "median"
+    kind = problem_named(asked)
     if has_tree != (kind in ("labeling", "tree-scenario")):
         need = "takes no tree; drop --tree" if has_tree else "needs --tree"
         raise InputError(f"The problem '{kind}' {need}.")

@@ -73,6 +73,12 @@ class Problem:
         return self.kind not in ("median", "labeling")
 
     @property
+    def rooted(self) -> bool | None:
+        """For the user's tree: whether the root is an ancestor between just two others."""
+        is_tree = self.kind in ("labeling", "tree-scenario")
+        return len(self.tree.children[0]) <= 2 if is_tree else None
+
+    @property
     def pair(self) -> tuple[Arrangement, Arrangement]:
         """The source and the target of a pairwise problem."""
         return self.known[0], self.known[1]

@@ -31,7 +31,7 @@ class Marginals(NamedTuple):
     """The share of solutions that have each of those adjacencies."""
 
 
-class Solutions(ABC):  # noqa: B024
+class Solutions(ABC):
     """The optimal solutions of one problem, prepared for counting and drawing.
 
     Subclass `Independent` or `Chain` to draw, or this class to count only.

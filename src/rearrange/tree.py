@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import count
 from typing import Self
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 
 @frozen(repr=False)
@@ -19,6 +19,8 @@ class Tree:
     """Each node's name. An inner node may have none, until `named` is called."""
     marked: tuple[int, ...] = ()
     """The nodes labelled `@`: the ancestors that the user cares about."""
+    lengths: tuple[float, ...] | None = field(default=None, eq=False)
+    """The length of each edge, if the file gave all. Only `simulate` uses them."""
 
     @classmethod
     def star(cls, centre: str, leaves: Sequence[str]) -> Self:

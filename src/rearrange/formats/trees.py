@@ -37,7 +37,8 @@ def read_tree(path: StrPath | Source) -> Tree:
         for label, node in zip(labels, nodes, strict=True)
     )
     marked = tuple(v for v, node in enumerate(nodes) if labels[v] == "@" and not node.is_leaf())
-    return Tree(parents, names, marked)
+    lengths = tuple(node.edge.length for node in nodes[1:])
+    return Tree(parents, names, marked, None if None in lengths else lengths)
 
 
 def parse_tree(text: str) -> Tree:

@@ -1,0 +1,83 @@
+"""Read the input that the options name."""
+
+from pathlib import Path
+from typing import Any
+
+from attrs import frozen
+
+from rearrange.bundled import example, example_for
+from rearrange.cli.options import Input
+from rearrange.cli.terminal import say
+from rearrange.errors import InputError
+from rearrange.formats.genomes import from_permutation, read_genomes
+from rearrange.formats.source import Source
+from rearrange.formats.trees import read_tree
+from rearrange.genome import Genome
+from rearrange.posing import pose, problem_named
+from rearrange.problem import Problem
+from rearrange.registry import registry
+from rearrange.tree import Tree
+
+
+@frozen
+class Read:
+    """Genomes, a tree, and the record of where they came from."""
+
+    genomes: dict[str, Genome]
+    tree: Tree | None
+    record: dict[str, Any]
+
+
+def read(
+    given: Input,
+    model: str | None = None,
+    problem: str | None = None,
+    sampler: str | None = None,
+    for_a_program: bool = False,
+) -> Read:
+    """Read the input. With none, a person gets an example that suits the model and the problem."""
+    named = [each for each in (given.genomes, given.example, given.permutation) if each is not None]
+    if len(named) > 1:
+        raise InputError("Give one of GENOMES, --example and --permutation.")
+    if [given.genomes, given.tree, given.names].count("-") > 1:
+        raise InputError("Only one input can come from standard input.")
+    problem = problem and problem_named(problem)
+    paths: dict[str, Any] = {"genomes": given.genomes, "tree": given.tree, "names": given.names}
+    circular = given.circular
+    if given.genomes is None and given.permutation is None:
+        if given.example is not None:
+            bundled = example(given.example)
+        elif for_a_program or given != Input():
+            raise InputError("No genomes are given. Name a file, --example or --permutation.")
+        else:
+            bundled = example_for(registry().model(model) if model else None, problem, sampler)
+        if not for_a_program:
+            opening = "Bundled example" if named else "No genomes given, so the bundled example"
+            say(f"{opening} '{bundled.name}' (simulated): {bundled.about}.\n")
+        is_pair = given.pick is not None and given.pick.strip(", ").count(",") == 1
+        wants_tree = problem in ("labeling", "tree-scenario") or not (problem or is_pair)
+        paths["genomes"] = bundled.genomes_file
+        paths["tree"] = given.tree or (bundled.tree_file if wants_tree else None)
+        circular |= bundled.circular
+    files = {role: Source.read(path) for role, path in paths.items() if path is not None}
+    if given.permutation is None:
+        names, exclude = files.get("names"), given.exclude or ()
+        genomes = read_genomes(files["genomes"], circular=circular, names=names, exclude=exclude)
+    elif given.names or given.exclude:
+        raise InputError("--names and --exclude apply to a file, not to --permutation.")
+    else:
+        genomes = from_permutation(given.permutation, circular=circular)
+    record = {name: value for name, value in vars(given).items() if value and name not in paths}
+    for role, source in files.items():
+        record[role] = {"file": Path(source.name).name, "sha256": source.checksum}
+    return Read(genomes, read_tree(files["tree"]) if "tree" in files else None, record)
+
+
+def read_problem(
+    given: Input, model: str, problem: str | None, sampler: str | None, for_a_program: bool
+) -> tuple[Problem, dict[str, Any]]:
+    """The problem that the options pose, and the record of its input."""
+    registry().model(model)
+    found = read(given, model, problem, sampler, for_a_program)
+    posed = pose(found.genomes, model, found.tree, problem, given.pick, given.shared_blocks)
+    return posed, found.record

@@ -1,0 +1,105 @@
+"""The result of sampling: a sequence of solutions, and what is known about them."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from typing import overload
+
+import numpy as np
+
+from rearrange.arrays import Ints
+from rearrange.counts import Count
+from rearrange.draws import Draws
+from rearrange.formats.jsonlines import JsonLines
+from rearrange.problem import Problem
+from rearrange.running.diagnostics import Diagnostics
+from rearrange.running.outcome import Outcome
+from rearrange.running.stores import Store
+from rearrange.sampler import Guarantee, Marginals
+from rearrange.solution import Group, Solution
+
+_READ_AHEAD = 64
+
+
+class Samples(Sequence[Solution]):
+    """Equally weighted draws from the solutions of one problem."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        seed: int,
+        outcome: Outcome,
+        store: Store,
+        counter: Callable[[], Count | None] | None = None,
+    ) -> None:
+        self.problem = problem
+        self.seed = seed
+        self.sampler: str = outcome.sampler
+        self.guarantee: Guarantee = outcome.guarantee
+        self.score: int = outcome.score
+        self.lower_bound: int = outcome.lower_bound
+        self.optimal: bool = outcome.lower_bound >= outcome.score
+        self.shortfalls: tuple[str, ...] = outcome.shortfalls
+        """The guarantees that were asked for and not met."""
+        self.remarks: tuple[str, ...] = outcome.remarks
+        self.finished: bool = outcome.finished
+        self.diagnostics: Diagnostics | None = outcome.diagnostics
+        """How the chains went. None for independent draws."""
+        self.marginals: Marginals | None = outcome.marginals
+        self._count, self._counter = outcome.count, counter
+        self._store, self._writer = store, JsonLines(problem)
+        self._ends = np.cumsum([0, *store.sizes])
+        self._open: tuple[int, Draws] | None = None
+
+    @property
+    def count(self) -> Count | None:  # type: ignore[override]
+        """How many solutions there are, if some method can say. An estimate is made on request."""
+        if self._count is None and self._counter:
+            self._count, self._counter = self._counter(), None
+        return self._count
+
+    @property
+    def ess(self) -> float:
+        """How many independent draws these are worth."""
+        return self.diagnostics.ess if self.diagnostics else float(len(self))
+
+    @cached_property
+    def lengths(self) -> dict[str, Ints]:
+        """For each edge, its number of operations in each draw."""
+        edges = self.problem.tree.names[1:]
+        rows = [np.zeros((0, len(edges)), np.int32), *(draws.lengths for draws in self.batches())]
+        return dict(zip(edges, np.concatenate(rows).T, strict=True))
+
+    def batches(self) -> Iterator[Draws]:
+        """The draws as arrays, a batch at a time."""
+        return iter(self._store)
+
+    def __len__(self) -> int:
+        return int(self._ends[-1])
+
+    @overload
+    def __getitem__(self, index: int) -> Solution: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Solution]: ...
+    def __getitem__(self, index: int | slice) -> Solution | list[Solution]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        index = range(len(self))[index]
+        number = int(np.searchsorted(self._ends, index, side="right")) - 1
+        if self._open is None or self._open[0] != number:
+            self._open = number, self._store.read(number)
+        row = index - self._ends[number]
+        return Solution(Group(self._writer, self._open[1][row : row + 1]), 0)
+
+    def __iter__(self) -> Iterator[Solution]:
+        for draws in self.batches():
+            for begin in range(0, len(draws), _READ_AHEAD):
+                group = Group(self._writer, draws[begin : begin + _READ_AHEAD])
+                yield from (Solution(group, row) for row in range(len(group.draws)))
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_count": self.count, "_counter": None}
+
+    def __repr__(self) -> str:
+        what = f"{self.problem.model.name} {self.problem.kind}"
+        flaws = "".join(f"; {shortfall}" for shortfall in self.shortfalls)
+        return f"<Samples: {len(self):,} draws of {what}, score {self.score}{flaws}>"

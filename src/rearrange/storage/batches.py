@@ -1,0 +1,64 @@
+"""The draws of a run folder: a file for each batch, named by its number and size."""
+
+import re
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from rearrange.arrays import Ints
+from rearrange.draws import Draws, Labelings
+from rearrange.running.stores import Store
+from rearrange.storage.files import read_arrays, write_arrays
+
+_BATCH = re.compile(r"([0-9]+)-([0-9]+)\.npz")
+
+
+class OnDisk(Store):
+    """Ancestors are stored as their differences from one labeling, which is in `base.npz`."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self._folder = folder.absolute()
+        found = (_BATCH.fullmatch(path.name) for path in folder.glob("*.npz"))
+        sizes = {int(match[1]): int(match[2]) for match in found if match}
+        while len(self.sizes) in sizes:
+            self.sizes.append(sizes[len(self.sizes)])
+
+    @cached_property
+    def _base(self) -> Ints:
+        return read_arrays(self._folder / "base.npz")["base"]
+
+    def _path(self, number: int, size: int) -> Path:
+        return self._folder / f"{number:06}-{size}.npz"
+
+    def clear(self) -> None:
+        super().clear()
+        for path in sorted(self._folder.glob("*.npz"), reverse=True):
+            if _BATCH.fullmatch(path.name):
+                path.unlink()
+
+    def read(self, number: int) -> Draws:
+        arrays = read_arrays(self._path(number, self.sizes[number]))
+        arrays = {name: array.astype(np.int32, copy=False) for name, array in arrays.items()}
+        labelings = None
+        if "sites" in arrays:
+            labelings = Labelings(self._base, arrays["sites"].astype(np.intp), arrays["values"])
+        return Draws(arrays["lengths"], labelings, arrays.get("operations"))
+
+    def _write(self, number: int, draws: Draws) -> None:
+        self._folder.mkdir(exist_ok=True)
+        arrays = {"lengths": draws.lengths}
+        if draws.labelings:
+            if number == 0:
+                self._base = draws.labelings.base
+                write_arrays(self._folder / "base.npz", {"base": self._base})
+            labelings = draws.labelings.rebased(self._base)
+            arrays |= {"sites": labelings.sites, "values": labelings.values}
+        if draws.operations is not None:
+            arrays["operations"] = draws.operations
+        narrow = {
+            name: array.astype(np.int16 if array.max(initial=0) < 2**15 else np.int32)
+            for name, array in arrays.items()
+        }
+        write_arrays(self._path(number, len(draws)), narrow)

@@ -1,0 +1,43 @@
+"""A problem as JSON, so that a run folder needs no other file."""
+
+from typing import Any
+
+import numpy as np
+
+from rearrange.genome import Genome
+from rearrange.model import Model
+from rearrange.problem import Problem
+from rearrange.tree import Tree
+
+_ARRAYS = {"order": np.int32, "bounds": int, "circular": bool, "spans": int, "sizes": int}
+
+
+def problem_as_json(problem: Problem) -> dict[str, Any]:
+    """Everything that determines the solutions, and the coordinates of the blocks."""
+    tree = problem.tree
+    return {
+        "model": problem.model.name,
+        "problem": problem.kind,
+        "tree": {"parents": tree.parents, "names": tree.names, "marked": tree.marked},
+        "blocks": problem.blocks,
+        "genomes": [
+            {"node": node, "sequences": genome.sequences}
+            | {name: a.tolist() for name in _ARRAYS if (a := getattr(genome, name)) is not None}
+            for node, genome in problem.genomes.items()
+        ],
+    }
+
+
+def problem_from_json(fields: dict[str, Any], model: Model, notices: tuple[str, ...]) -> Problem:
+    """The inverse of `problem_as_json`."""
+    blocks = tuple(fields["blocks"])
+    genomes = {
+        genome["node"]: Genome(
+            blocks,
+            sequences=tuple(genome["sequences"]),
+            **{name: np.array(genome[name], of) for name, of in _ARRAYS.items() if name in genome},  # type: ignore[arg-type,call-overload]
+        )
+        for genome in fields["genomes"]
+    }
+    tree = Tree(*(tuple(fields["tree"][name]) for name in ("parents", "names", "marked")))
+    return Problem(fields["problem"], model, tree, genomes, notices)

@@ -1,0 +1,85 @@
+"""Perform a run into a folder, or complete the one that is there."""
+
+import logging
+from collections.abc import Mapping
+from typing import Any
+
+from attrs import asdict, evolve
+
+from rearrange.analysis.outputs import write_outputs
+from rearrange.counts import UNFINISHED
+from rearrange.errors import InputError
+from rearrange.problem import Problem
+from rearrange.running.outcome import Outcome
+from rearrange.running.request import Request
+from rearrange.running.sampling import Run
+from rearrange.sampler import Sampler
+from rearrange.samples import Samples
+from rearrange.storage.folder import Folder, versions
+
+_log = logging.getLogger("rearrange")
+
+
+def check_same_run(folder: Folder, problem: Problem, asked: Request, given: set[str]) -> None:
+    """Refuse to resume with another input, or with a given parameter that is not the stored one."""
+    if not folder.holds(problem):
+        raise InputError(
+            f"{folder.path} holds a run on other genomes, or with another tree, model or problem."
+        )
+    stored, wanted = asdict(folder.request()), asdict(asked)
+    for name in sorted(given):
+        if str(stored[name]) != str(wanted[name]):
+            raise InputError(
+                f"{folder.path} was started with {name} = {stored[name]}, not {wanted[name]}. "
+                "Leave that option out to resume."
+            )
+
+
+def record(
+    run: Run, samplers: list[Sampler], folder: Folder, resuming: bool, inputs: Mapping[str, Any]
+) -> Samples:
+    """Stream the draws to the folder, and then write the tables and the report."""
+    if resuming and folder.record["finished"]:
+        _log.info("The run in %s is already finished.", folder.path)
+        stored = folder.samples(run.problem.model)
+        if run.watch:
+            for draws in stored.batches():
+                run.watch(draws, stored.shortfalls)
+        return stored
+    if resuming and not folder.record["repeatable"]:
+        _log.warning("The time limit changed how the stored draws were made. Starting again.")
+    keeping = resuming and folder.record["repeatable"] and bool(folder.store.sizes)
+    if keeping:
+        _check_same_program(folder)
+    inputs = folder.record["inputs"] if resuming else inputs
+
+    def announce(outcome: Outcome) -> None:
+        nonlocal keeping
+        if keeping and not outcome.repeatable:
+            raise InputError("The time limit is too short to prepare this run as it was prepared.")
+        # An unproved search meets its better scores on the way, so it has to draw again.
+        if not (keeping and outcome.lower_bound >= outcome.score and folder.record["optimal"]):
+            folder.begin(run.problem, run.request, outcome, inputs)
+        keeping = False
+
+    run.announce = announce
+    run.perform(samplers)
+    samples = Samples(run.problem, run.request.seed, run.outcome, folder.store)
+    pending = (*run.outcome.shortfalls, UNFINISHED)
+    folder.mark(evolve(run.outcome, finished=False, shortfalls=pending))
+    folder.mark(run.outcome, tuple(write_outputs(samples, folder.path)))
+    return samples
+
+
+def _check_same_program(folder: Folder) -> None:
+    now = versions()
+    used = {"program": now["program"]} | {
+        name: plugin for name, plugin in now["plugins"].items() if name in folder.record["plugins"]
+    }
+    stored = {"program": folder.record["program"]} | folder.record["plugins"]
+    for name, version in used.items():
+        if version != stored[name]:
+            raise InputError(
+                f"{folder.path} was started with {name} version {stored[name]['version']}, and "
+                "another version might draw differently. Use that version, or --overwrite."
+            )
