@@ -1,7 +1,9 @@
 """Find plugins through the entry-point group `rearrange`, and look their parts up by name."""
 
 import logging
-from collections.abc import Iterable
+import sys
+from collections.abc import Collection, Iterable
+from contextlib import redirect_stdout
 from functools import cache
 from importlib import metadata
 from typing import Any, Generic, TypeVar
@@ -11,9 +13,10 @@ from attrs import define, field, frozen
 
 from rearrange import hooks
 from rearrange.analysis.statistic import Statistic
-from rearrange.errors import InputError, suggestion
+from rearrange.errors import InputError, a_few, suggestion
 from rearrange.model import Model
-from rearrange.sampler import Sampler
+from rearrange.problem import PROBLEMS
+from rearrange.sampler import GUARANTEES, Sampler
 
 Part = TypeVar("Part", Model, Sampler, Statistic)
 
@@ -54,10 +57,11 @@ class Registry:
         package, version = (entry.dist.name, entry.dist.version) if entry.dist else ("?", "?")
         plugin = Plugin(entry.name, package, version)
         try:
-            hook = _hooks_of(entry.load())
-            models = _offers(hook.rearrange_models(), Model, plugin)
-            samplers = _offers(hook.rearrange_samplers(), Sampler, plugin)
-            statistics = _offers(hook.rearrange_statistics(), Statistic, plugin)
+            with redirect_stdout(sys.stderr):  # Standard output is for results.
+                hook = _hooks_of(entry.load())
+                models = _offers(hook.rearrange_models(), Model, plugin)
+                samplers = _offers(hook.rearrange_samplers(), Sampler, plugin)
+                statistics = _offers(hook.rearrange_statistics(), Statistic, plugin)
         except (Exception, SystemExit) as error:
             failure = f"{type(error).__name__}: {error}"
             self.plugins.append(Plugin(entry.name, package, version, failure))
@@ -71,12 +75,27 @@ class Registry:
     def model(self, model: str | Model) -> Model:
         """The model with this name. A model object stands for itself."""
         if isinstance(model, Model):
+            check_declared(model)
+            self._refuse_borrowed_name(model)
             return model
         if not isinstance(model, str):
             raise InputError(f"A model is a name or an instance of Model, not {model!r}.")
         if model not in self._found:
             self._found[model] = self._only("model", model, self.models)
         return self._found[model]
+
+    def _refuse_borrowed_name(self, model: Model) -> None:
+        """Samplers are matched by name, and another model's would give wrong results."""
+        namesakes = [offer for offer in self.models if offer.part.name == model.name]
+        if (
+            namesakes
+            and all(type(offer.part) is not type(model) for offer in namesakes)
+            and any(model.name in (offer.part.models or ()) for offer in self.samplers)
+        ):
+            raise InputError(
+                f"{type(model).__name__} has the name '{model.name}', which belongs to the plugin "
+                f"{namesakes[0].plugin}. Give it a `name` of its own."
+            )
 
     def sampler(self, name: str, model: str, problem: str) -> Sampler:
         """The sampler with this name for that model and problem."""
@@ -112,29 +131,56 @@ def _specific_first(offers: list[Offer[Sampler]]) -> list[Offer[Sampler]]:
 
 
 def _hooks_of(module: object) -> pluggy.HookRelay:
-    # Each plugin has a manager of its own, so that one's failure cannot stop another's hooks.
     interface = getattr(module, "REARRANGE_INTERFACE", None)
     if interface != hooks.INTERFACE:
+        stated = "none" if interface is None else repr(interface)
         raise ImportError(
-            f"it has REARRANGE_INTERFACE = {interface}, and this version of rearrange "
-            f"needs {hooks.INTERFACE}"
+            f"this version of rearrange needs REARRANGE_INTERFACE = {hooks.INTERFACE}, "
+            f"and it states {stated}"
         )
+    # Each plugin has a manager of its own, so that one's failure cannot stop another's hooks.
     manager = pluggy.PluginManager("rearrange")
     manager.add_hookspecs(hooks)
     manager.register(module)
     manager.check_pending()
+    for name, hook in vars(manager.hook).items():
+        if hasattr(module, name) and not hook.get_hookimpls():
+            raise TypeError(f"its function {name} lacks the decorator @hookimpl")
+    if not manager.get_hookcallers(module):
+        raise TypeError(f"it defines none of the hooks {a_few(vars(manager.hook))}")
     return manager.hook
 
 
-def _offers(results: Iterable[Iterable[object]], kind: Any, plugin: Plugin) -> list[Offer[Any]]:
-    parts = [part for result in results for part in result]
-    required = ("name", "problems", "guarantee") if kind is Sampler else ("name",)
-    for part in parts:
-        if not isinstance(part, kind):
-            raise TypeError(f"its hook gives {part!r}, which is no instance of {kind.__name__}")
-        if missing := [name for name in required if not hasattr(part, name)]:
-            raise TypeError(f"{type(part).__name__} does not set {' or '.join(missing)}")
-    return [Offer[Any](part, plugin) for part in parts]
+def _offers(results: Iterable[object], kind: Any, plugin: Plugin) -> list[Offer[Any]]:
+    offers = []
+    for result in results:
+        if not isinstance(result, Iterable):
+            raise TypeError(f"its hook gives {result!r}, where a list is needed")
+        for part in result:
+            if not isinstance(part, kind):
+                raise TypeError(f"its hook gives {part!r}, which is no instance of {kind.__name__}")
+            check_declared(part)
+            offers.append(Offer[Any](part, plugin))
+    return offers
+
+
+def check_declared(part: Model | Sampler | Statistic) -> None:
+    """Raise `InputError` if a part's class attributes are missing or make no sense."""
+    owner = type(part).__name__
+    if not (isinstance(name := getattr(part, "name", None), str) and name):
+        raise InputError(f"{owner} must set `name` to a string.")
+    if isinstance(part, Statistic) and not hasattr(part, "columns"):
+        raise InputError(f"{owner} must set `columns`.")
+    if not isinstance(part, Sampler):
+        return
+    if getattr(part, "guarantee", None) not in GUARANTEES:
+        raise InputError(f"{owner} must set `guarantee` to one of {a_few(GUARANTEES)}.")
+    for attribute, allowed in (("problems", PROBLEMS), ("counts", ("exact", "estimate"))):
+        values = getattr(part, attribute, None)
+        if not isinstance(values, Collection) or not set(values) <= set(allowed):
+            raise InputError(f"{owner} must set `{attribute}` to a tuple from {a_few(allowed)}.")
+    if isinstance(part.models, str):
+        raise InputError(f"{owner} must set `models` to a tuple of names, or to None.")
 
 
 @cache

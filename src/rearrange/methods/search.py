@@ -64,7 +64,8 @@ def _options(
     routes: Routes, below: Mapping[int, int], stepwise: bool, graph: MoveGraph
 ) -> tuple[dict[int, list[_Option]], dict[int, int]]:
     """The options at each genome on an edge, and their total. `below` counts for each end."""
-    options, totals = {}, {}
+    options = {}
+    totals: dict[int, int] = {}
     reached: dict[int, set[int]] = {}
     for genome in sorted(routes.cost, key=routes.cost.__getitem__):
         ends, onward = routes.ends & {genome}, routes.onward[genome]

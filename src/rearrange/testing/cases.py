@@ -13,12 +13,13 @@ from rearrange.genome import Genome
 from rearrange.model import Model
 from rearrange.problem import Problem
 from rearrange.registry import registry
-from rearrange.testing.definitions import Space, space_of
+from rearrange.testing.definitions import Exhaustive, Space, space_of
 from rearrange.testing.failure import CheckFailed, trying
 from rearrange.tree import Tree
 
 _MOST_MOVES = 100_000
 _MOST_BLOCKS = 8
+_TRIES = 5
 _TREES = (
     "(A,B);",
     "((A,B),C);",
@@ -97,10 +98,15 @@ def small_problems(model: str | Model, kind: str, n: int = 24, seed: int = 0) ->
     problems = []
     for number, space in zip(range(n), (*smallest, *large[::-1] * n), strict=False):
         tree = trees[number % len(trees)]
-        identical = number == len(smallest) - 1
-        genomes = _evolved(space, tree, 0 if identical else (2, 3, 9)[rng.integers(3)], rng)
         known = (0, 1) if kind == "pairwise" else tree.leaves
-        problems.append(Problem(kind, model, tree, {v: named(genomes[v]) for v in known}))
+        identical = number == len(smallest) - 1
+        # Most random inputs have one solution, which tests little.
+        for _ in range(1 if identical else _TRIES):
+            genomes = _evolved(space, tree, 0 if identical else (2, 3, 6)[rng.integers(3)], rng)
+            problem = Problem(kind, model, tree, {v: named(genomes[v]) for v in known})
+            if Exhaustive(problem).count > 2:
+                break
+        problems.append(problem)
     return sorted(problems, key=lambda problem: (len(problem.blocks), len(problem.tree)))
 
 
@@ -114,7 +120,9 @@ def _trees(kind: str) -> Sequence[Tree]:
 
 def _evolved(space: Space, tree: Tree, most_steps: int, rng: Random) -> list[Arrangement]:
     genomes = [walked(space.model, space.genomes[0], 8 + int(rng.integers(2)), rng)]
-    for parent, _ in tree.edges:
+    for parent, node in tree.edges:
+        # Now and then a genome comes from its neighbour, so that siblings share changes.
+        source = genomes[parent if rng.random() < 0.6 else node - 1]
         steps = rng.integers(most_steps + 1) + (most_steps if len(tree) == 2 else 0)
-        genomes.append(walked(space.model, genomes[parent], int(steps), rng))
+        genomes.append(walked(space.model, source, int(steps), rng))
     return genomes

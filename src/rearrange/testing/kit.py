@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 
 from attrs import frozen
 
@@ -58,14 +58,16 @@ def checks(
     found = [Check(f"{model.name} moves", partial(check_moves, model))]
     for name, check, methods in (
         ("distance", check_distance, ["distance"]),
-        ("steps", check_steps, ["steps"]),
+        ("steps", check_steps, ["steps", "count_steps"]),
         ("wander", check_wander, ["wander", "classify", "spans"]),
     ):
         if any(overrides(model, method) for method in methods):
             found.append(Check(f"{model.name} {name}", partial(check, model)))
+    inputs_of = {
+        kind: cache(partial(small_problems, model, kind, cases, seed)) for kind in problems
+    }
     for kind, sampler in _served(model, samplers, problems):
-        name = f"{model.name} {kind} {sampler.name}"
-        inputs = partial(small_problems, model, kind, cases, seed)
+        name, inputs = f"{model.name} {kind} {sampler.name}", inputs_of[kind]
         if sampler.counts:
             found.append(Check(f"{name} count", partial(_counts, inputs, sampler, seed), sampler))
         found.append(Check(f"{name} draws", partial(_draws, inputs, sampler, seed), sampler))

@@ -183,6 +183,12 @@ def _check_steps(
                     f"`steps` {fault} to {min(map(written, moves))}.",
                     "Correct `steps`, or remove it: the default follows from `distance`.",
                 )
+        counted = model.count_steps(source, target) if overrides(model, "count_steps") else None
+        if counted not in (None, len(nearer)):
+            raise CheckFailed(
+                f"`count_steps` gives {counted}, and {len(nearer)} moves shorten the distance.",
+                "Correct `count_steps`, or remove it: the default follows from `steps`.",
+            )
 
 
 def check_operations(genomes: Sequence[Arrangement], scenario: Ints) -> None:

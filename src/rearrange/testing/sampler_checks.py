@@ -253,11 +253,11 @@ def _check_chain(problem: Problem, chain: AnyChain, truth: _Truth, seed: int) ->
     for number in (1, 2, 3):
         _check_valid(problem, _drawn(chain, 2, seed + number, 1, number), 2, truth)
     state = chain.start(0, np.random.default_rng(seed))
-    ends = [
+    there, here = [
         each.observe(each.walk(start, 3 * chain.sweep, np.random.default_rng(seed)))
         for each, start in ((sent(chain), sent(state)), (chain, state))
     ]
-    if not np.array_equal(*ends):
+    if not np.array_equal(there, here):
         raise CheckFailed(
             "From one state and one seed, a worker's copy of the chain goes another way.",
             "Take all randomness from `rng`, and keep all that changes in the state.",
