@@ -91,6 +91,9 @@ def _settle(search: Search, graph: Graph, goal: int, spare: int) -> tuple[Suppor
         if len(later) == 1 and vertex not in support:
             ((partner, spare),) = later.items()
             choose(graph, vertex, partner)
+            # The search ignores circles, so it may have offered this partner to other vertices.
+            for rival in support.pop(partner, ()):
+                del support[rival][partner]
             continue
         support.setdefault(vertex, {}).update(later)
         for partner in later.keys() - {TELOMERE}:

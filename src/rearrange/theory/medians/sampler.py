@@ -70,7 +70,7 @@ class BranchAndBound(Sampler):
             raise OverBudget(f"the optimum is {median.score}, but {reason}") from None
 
     def best_median(self, problem: Problem, budget: Budget) -> Median:
-        """What `auto` learns from this sampler, for a method that takes over. Work is not redone."""
+        """What this sampler reaches under `auto`, for a method that takes over from it."""
         seconds = budget.effort * _TO_PROVE[0]
         if problem not in _found or _found[problem][0] != seconds:
             _found[problem] = seconds, self._solver_for(problem, budget).best(seconds)
