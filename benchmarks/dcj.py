@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 from attrs import evolve
-from measure import SHARED, command, figure, seconds
 
 import rearrange
+from measure import SHARED, command, figure, seconds
 from rearrange.formats.orders import format_orders
 from rearrange.plugin import Budget, prepared
 from rearrange_dcj.exchanges import exact_gain

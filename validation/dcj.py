@@ -71,9 +71,9 @@ def lone_joins_and_cuts(each):
 
 def main():
     logging.disable(logging.WARNING)
-    relatives = rearrange.simulate("dcj", blocks=400, chromosomes=40, operations=150, seed=2)
+    relatives = rearrange.simulate("dcj", blocks=150, chromosomes=30, operations=200, seed=2)
     pairs = {
-        "simulated, 40 chromosomes": rearrange.pose(relatives.genomes, "dcj"),
+        "simulated, 30 chromosomes": rearrange.pose(relatives.genomes, "dcj"),
         "simulated, 1,000 scaffolds": lone_joins_and_cuts(1000),
     }
     fragments = pairs["simulated, 1,000 scaffolds"]
