@@ -11,34 +11,31 @@ if its run lies between the only two runs of another component. The penalty is t
 hurdles, and one more for a fortress: an odd number of hurdles, all of them super hurdles.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from rearrange.kernels import borrowing, inlined, kernel
-from rearrange.plugin import Ints
+from rearrange.kernels import borrowing, kernel
+from rearrange.plugin import Array, Ints
 from rearrange_reversal.diagram import draw_chords, lay_out
 
+Survey: TypeAlias = Array
+"""A record for each gap. A cycle or a component is named by its first gap, and uses its record."""
 
-class Survey(NamedTuple):
-    """What is known about a diagram. A cycle or a component is named by its first gap."""
-
-    cycle: Ints
-    """The cycle of each gap."""
-    direction: Ints
-    """For each gap: 0 if its cycle passes it from left to right, else 1."""
-    length: Ints
-    """The number of gaps of each cycle."""
-    component: Ints
-    """The component of each gap."""
-    good: Ints
-    """For each component: 0 if it is bad."""
-    word: Ints
-    """The bad component of each run."""
-    runs: Ints
-    """The number of runs of each bad component."""
-    reach: Ints
-    stack: Ints
+_SURVEYED = np.dtype(
+    [
+        ("cycle", np.int32),  # Of a gap.
+        ("component", np.int32),  # Of a gap.
+        ("length", np.int32),  # Of a cycle: its number of gaps.
+        ("reach", np.int32),  # Of a cycle or a component: its last gap.
+        ("runs", np.int32),  # Of a bad component: its number of runs.
+        ("word", np.int32),  # Of a run: its component.
+        ("link", np.int32),  # For the stack of `find_components`, and free afterwards.
+        ("direction", np.int16),  # Of a gap: 1 if its cycle passes it from right to left.
+        ("good", np.int16),  # Of a component: 0 if it is bad.
+    ],
+    align=True,
+)
 
 
 class Workspace(NamedTuple):
@@ -53,8 +50,7 @@ class Workspace(NamedTuple):
 @kernel
 def blank_survey(gaps: int) -> Survey:
     """Room to survey diagrams of up to so many gaps."""
-    rows = np.empty((9, gaps), np.int32)
-    return Survey(rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7], rows[8])
+    return np.empty(gaps, _SURVEYED)
 
 
 @kernel
@@ -81,102 +77,88 @@ def one_distance(source: Ints, target: Ints) -> int:
 @borrowing
 def diagram_distance(mate: Ints, survey: Survey) -> int:
     """The number of reversals that sort a diagram."""
-    gaps = len(mate) // 2
     splits, unoriented = find_cycles(mate, survey)
     if not unoriented:
         return splits
-    find_components(gaps, survey)
-    return splits + penalty(survey.word[: spell(gaps, survey)], survey.runs)
+    return splits + penalty(survey, find_components(survey[: len(mate) // 2]))
 
 
 @borrowing
 def examine(mate: Ints, survey: Survey) -> tuple[int, int, int]:
     """Fill the whole survey. Returns gaps - cycles, the penalty, and the number of runs."""
-    gaps = len(mate) // 2
-    splits, unoriented = find_cycles(mate, survey)
-    find_components(gaps, survey)
-    runs = spell(gaps, survey) if unoriented else 0
-    return splits, penalty(survey.word[:runs], survey.runs) if runs else 0, runs
+    splits, _ = find_cycles(mate, survey)
+    runs = find_components(survey[: len(mate) // 2])
+    return splits, penalty(survey, runs) if runs else 0, runs
 
 
 @borrowing
 def find_cycles(mate: Ints, survey: Survey) -> tuple[int, int]:
     """Returns gaps - cycles, and the number of cycles that would be bad if they stood alone."""
     gaps = len(mate) // 2
-    cycle, direction = survey.cycle, survey.direction
     for gap in range(gaps):
-        cycle[gap] = -1
+        survey[gap].cycle = -1
     splits = unoriented = 0
     for first in range(gaps):
-        if cycle[first] >= 0:
+        if survey[first].cycle >= 0:
             continue
         entry = np.uint32(2 * first)
         length = backward = last = 0
         while not length or entry != 2 * first:
-            gap = entry >> np.uint32(1)
-            cycle[gap], direction[gap] = first, entry & 1
-            length, backward, last = length + 1, backward | entry & 1, max(last, np.int64(gap))
+            passed = survey[entry >> np.uint32(1)]
+            passed.cycle, passed.direction = first, entry & 1
+            length, backward, last = length + 1, backward | entry & 1, max(last, entry >> 1)
             entry = np.uint32(mate[entry ^ np.uint32(1)])
-        good = backward | (length == 1)
-        survey.length[first], survey.reach[first], survey.good[first] = length, last, good
+        cycle = survey[first]
+        cycle.length, cycle.reach, cycle.good = length, last, backward | (length == 1)
         splits += length - 1
-        unoriented += 1 - good
+        unoriented += 1 - cycle.good
     return splits, unoriented
 
 
 @borrowing
-def find_components(gaps: int, survey: Survey) -> None:
-    """Join crossing cycles. The stack holds the components that have begun and not ended."""
-    component, reach, stack = survey.component, survey.reach, survey.stack
-    top = -1
-    for gap in range(gaps):
-        first = component[gap] = survey.cycle[gap]
-        if first == gap:
-            top += 1
-            stack[top] = gap
-        while stack[top] > first:
-            inner, outer = stack[top], stack[top - 1]
-            component[inner] = outer
-            reach[outer] = max(reach[outer], reach[inner])
-            survey.good[outer] |= survey.good[inner]
-            top -= 1
-        top -= reach[stack[top]] == gap
-    for gap in range(gaps):
-        component[gap] = component[component[gap]]
-
-
-@borrowing
-def spell(gaps: int, survey: Survey) -> int:
-    """Write the word of the bad components, from left to right. Returns its length."""
+def find_components(survey: Survey) -> int:
+    """Join crossing cycles, and write the word. Returns the number of runs, from left to right."""
+    top, current = 0, 0  # Below the current component are those that have begun and not ended.
+    for gap in range(len(survey)):
+        first = survey[gap].component = survey[gap].cycle
+        if first == gap and survey[gap].length > 1:
+            survey[top].link, top, current = current, top + 1, gap
+        while current > first:
+            inner, top = survey[current], top - 1
+            inner.component = current = survey[top].link
+            survey[current].reach = max(survey[current].reach, inner.reach)
+            survey[current].good |= inner.good
+        if top and survey[current].reach == gap:
+            top, current = top - 1, survey[top - 1].link
     runs, previous = 0, -1
-    for gap in range(gaps):
-        component = survey.component[gap]
-        if not survey.good[component] and component != previous:
-            survey.word[runs] = previous = component
+    for gap in range(len(survey)):
+        component = survey[gap].component = survey[np.uint32(survey[gap].component)].component
+        if not survey[np.uint32(component)].good and component != previous:
+            survey[runs].word = previous = component
             runs += 1
     return runs
 
 
 @borrowing
-def count_hurdles(word: Ints, runs: Ints) -> tuple[int, int]:
-    """The numbers of hurdles and of super hurdles. Fills `runs`."""
-    size = len(word) - (len(word) > 1 and word[0] == word[-1])
+def count_hurdles(survey: Survey, runs: int) -> tuple[int, int]:
+    """The numbers of hurdles and super hurdles. Fills in the runs of each component."""
+    size = runs - (runs > 1 and survey[0].word == survey[runs - 1].word)
     for place in range(size):
-        runs[word[place]] = 0
+        survey[survey[place].word].runs = 0
     for place in range(size):
-        runs[word[place]] += 1
+        survey[survey[place].word].runs += 1
     hurdles = protected = 0
     for place in range(size):
-        if runs[word[place]] == 1:
-            before = word[place - 1 if place else size - 1]
-            after = word[place + 1 if place + 1 < size else 0]
+        if survey[survey[place].word].runs == 1:
+            before = survey[place - 1 if place else size - 1].word
+            after = survey[place + 1 if place + 1 < size else 0].word
             hurdles += 1
-            protected += before == after and runs[before] == 2
+            protected += before == after and survey[before].runs == 2
     return hurdles, protected
 
 
-@inlined
-def penalty(word: Ints, runs: Ints) -> int:
+@borrowing
+def penalty(survey: Survey, runs: int) -> int:
     """The reversals that the bad components add to the distance."""
-    hurdles, protected = count_hurdles(word, runs)
+    hurdles, protected = count_hurdles(survey, runs)
     return hurdles + (hurdles % 2 == 1 and protected == hurdles)

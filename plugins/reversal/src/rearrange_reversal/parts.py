@@ -18,8 +18,8 @@ import numpy as np
 from rearrange.kernels import borrowing, kernel
 from rearrange.plugin import Ints
 from rearrange_reversal.diagram import Diagram, extract, group
-from rearrange_reversal.distance import count_hurdles, diagram_distance, examine
-from rearrange_reversal.hurdles import find_slots
+from rearrange_reversal.distance import Survey, count_hurdles, diagram_distance, examine
+from rearrange_reversal.hurdles import Slots, find_slots
 from rearrange_reversal.steps import Bench, blank_bench
 
 _TIED = -2
@@ -57,7 +57,8 @@ def _taken_apart(points: Ints, mate: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints
     bench = blank_bench(len(mate) // 2)
     _, parts = find_parts(mate, bench)
     own_points, own_mate = np.empty(len(mate), np.int32), np.empty(len(mate), np.int32)
-    begins, ends, distances = np.empty((3, parts), np.int64)
+    rows = np.empty((3, parts), np.int64)
+    begins, ends, distances = rows[0], rows[1], rows[2]
     for part in range(parts):
         begin = begins[part] = 2 * bench.bounds[part]
         ends[part] = 2 * bench.bounds[part + 1]
@@ -78,31 +79,28 @@ def lift(points: Ints, mate: Ints, part: int, bench: Bench, own_points: Ints, ow
 @borrowing
 def find_parts(mate: Ints, bench: Bench) -> tuple[int, int]:
     """Group the gaps by part. Returns the distance and the number of parts."""
-    gaps, survey = len(mate) // 2, bench.survey
+    survey, labels = bench.survey[: len(mate) // 2], bench.labels[: len(mate) // 2]
     splits, penalty, runs = examine(mate, survey)
-    labels = bench.labels[:gaps]
-    for gap in range(gaps):
-        labels[gap] = -1 if mate[2 * gap] == 2 * gap + 1 else survey.component[gap]
+    for gap in range(len(labels)):
+        labels[gap] = -1 if mate[2 * gap] == 2 * gap + 1 else survey[gap].component
     if runs > 1:
-        _tie_knot(runs, penalty, bench, labels)
+        _tie_knot(survey, runs, count_hurdles(survey, runs)[0] < penalty, bench.slots, labels)
     return splits + penalty, group(labels, bench.members, bench.bounds)
 
 
 @borrowing
-def _tie_knot(runs: int, penalty: int, bench: Bench, labels: Ints) -> None:
-    survey, slots = bench.survey, bench.slots
-    find_slots(len(labels), runs, survey, slots)
-    fortress = count_hurdles(survey.word[:runs], survey.runs)[0] < penalty
-    home = bench.rank  # The one slot of each component, around the circle, or _TIED.
+def _tie_knot(survey: Survey, runs: int, fortress: bool, slots: Slots, labels: Ints) -> None:
+    """A component's `link` becomes its one slot around the circle, or `_TIED`."""
+    find_slots(survey, runs, slots)
     for slot in range(2 * runs + 1):
-        for gap in range(slots.bounds[slot], slots.bounds[slot + 1]):
-            component = survey.component[gap]
-            if component == gap:
-                home[component] = slot % (2 * runs)
-            elsewhere = home[component] != slot % (2 * runs)
-            if fortress or elsewhere or slots.hurdle[slot] >= 0 or not survey.good[component]:
-                home[component] = _TIED
+        home = slot if slot < 2 * runs else 0
+        for gap in range(slots[slot].begin, slots[slot + 1].begin):
+            component = survey[survey[gap].component]
+            if survey[gap].component == gap:
+                component.link = home
+            if fortress or component.link != home or slots[slot].hurdle >= 0 or not component.good:
+                component.link = _TIED
     knot = -1
     for gap in range(len(labels)):
-        if home[survey.component[gap]] == _TIED:
+        if survey[survey[gap].component].link == _TIED:
             labels[gap] = knot = gap if knot < 0 else knot

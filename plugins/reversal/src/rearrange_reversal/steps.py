@@ -35,17 +35,14 @@ class Bench(NamedTuple):
     rank: Ints
     piece: Ints
     tour: Ints
-    visit: Ints
 
 
 @kernel
 def blank_bench(gaps: int) -> Bench:
     """A bench for diagrams of up to so many gaps."""
-    rows = np.empty((7, 2 * gaps + 2), np.int32)
+    rows = np.empty((6, 2 * gaps + 2), np.int32)
     survey, trial, slots = blank_survey(gaps), blank_survey(gaps), blank_slots(gaps)
-    return Bench(
-        survey, trial, slots, rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6]
-    )
+    return Bench(survey, trial, slots, rows[0], rows[1], rows[2], rows[3], rows[4], rows[5])
 
 
 class Outlook(NamedTuple):
@@ -69,12 +66,12 @@ def outlook_of(mate: Ints) -> Outlook:
     cycle_splits, penalty, runs = examine(mate, survey)
     backward, sizes = np.zeros(gaps, np.int64), np.zeros(gaps, np.int64)
     for gap in range(gaps):
-        backward[survey.cycle[gap]] += survey.direction[gap]
-        sizes[survey.component[gap]] += 1
+        backward[survey[gap].cycle] += survey[gap].direction
+        sizes[survey[gap].component] += 1
     pairs = splits = work = 0
     for gap in range(gaps):
-        if survey.cycle[gap] == gap:
-            length = survey.length[gap]
+        if survey[gap].cycle == gap:
+            length = survey[gap].length
             pairs += length * (length - 1) // 2
             splits += backward[gap] * (length - backward[gap])
             work += sizes[gap] ** 2
@@ -102,82 +99,75 @@ def moves_of(points: Ints, codes: Ints) -> Ints:
 @borrowing
 def list_steps(mate: Ints, bench: Bench, codes: Ints) -> int:
     """Fill `codes`, which has room for every split, with the sorting reversals, and count them."""
-    gaps, survey = len(mate) // 2, bench.survey
+    survey = bench.survey[: len(mate) // 2]
     splits, penalty, runs = examine(mate, survey)
-    link_cycles(gaps, survey, bench.slots.later)
+    link_cycles(survey)
+    for gap in range(len(survey)):
+        bench.labels[gap] = survey[gap].component if mate[2 * gap] != 2 * gap + 1 else -1
     found = 0
-    for number in range(group(survey.component[:gaps], bench.members, bench.bounds)):
+    for number in range(group(bench.labels[: len(survey)], bench.members, bench.bounds)):
         members = bench.members[bench.bounds[number] : bench.bounds[number + 1]]
-        listed = codes[found : found + list_splits(members, bench, codes[found:])]
-        if len(members) > 3 and len(listed):  # A bad component needs three gaps.
+        listed = codes[found : found + list_splits(members, survey, codes[found:])]
+        if len(members) > 3 and len(listed):  # A split of three gaps leaves no bad component.
             piece = bench.piece[: 2 * len(members)]
             extract(mate, members, bench.rank, piece)
-            _mark_suspects(piece, members, bench, listed)
-            found += _keep_sorting(mate, piece, splits + penalty if penalty else 0, bench, listed)
+            _mark_suspects(piece, members, bench.tour[: len(piece)], bench.labels, listed)
+            with_hurdles = splits + penalty if penalty else 0
+            found += _keep_sorting(mate, with_hurdles, piece, bench.rank, bench.trial, listed)
         else:
             found += len(listed)
     if penalty:
-        found += list_clearing(gaps, runs, survey, bench.slots, codes[found:])
+        found += list_clearing(survey, runs, bench.slots, bench.trial, codes[found:])
     return found
 
 
 @borrowing
-def list_splits(members: Ints, bench: Bench, codes: Ints) -> int:
+def list_splits(members: Ints, survey: Survey, codes: Ints) -> int:
     """Fill `codes` with the splits that begin at these gaps, in order. Needs `link_cycles`."""
-    direction, later = bench.survey.direction, bench.slots.later
     found = 0
     for left in members:
-        right = later[left]
+        right, direction = survey[left].link, survey[left].direction
         while right >= 0 and found < len(codes):
-            codes[found] = pair_code(left, right)
-            found += direction[left] != direction[right]
-            right = later[right]
+            other = survey[np.uint32(right)]
+            codes[np.uint64(found)] = pair_code(left, right)
+            found, right = found + (other.direction ^ direction), other.link
     return found
 
 
 @borrowing
-def follow_target(mate: Ints, tour: Ints) -> None:
-    """Fill `tour` with the positions in the order of the target: chord, block, chord, ..."""
-    position = 0
-    for step in range(0, len(mate), 2):
-        other = mate[position]
-        tour[step], tour[step + 1] = position, other
-        position = other + 1 if other & 1 else other - 1
+def _mark_suspects(piece: Ints, members: Ints, tour: Ints, across: Ints, codes: Ints) -> None:
+    """Negate the splits of one component that might leave a bad one.
 
-
-@borrowing
-def _mark_suspects(piece: Ints, members: Ints, bench: Bench, codes: Ints) -> None:
-    """Negate the splits of one component that might leave a bad one."""
-    size = len(piece)
+    `tour` gets the positions in the order of the target, and `across` the step of the tour at the
+    other side of each position's gap.
+    """
     if len(codes) <= len(members):
         for index in range(len(codes)):
             codes[index] = -codes[index]
         return
-    tour, visit = bench.tour[:size], bench.visit[:size]
-    follow_target(piece, tour)
-    lowest, highest = size, 0
-    for step in range(size):
-        visit[tour[step]] = step
-        if (tour[step] ^ step) & 1:  # An end of a backward block.
-            lowest, highest = min(lowest, tour[step]), max(highest, tour[step])
+    position, lowest, highest = 0, len(piece), 0
+    for step in range(len(piece)):
+        tour[step], across[position ^ 1] = position, step
+        if (position ^ step) & 1:  # An end of a backward block.
+            lowest, highest = min(lowest, position), max(highest, position)
+        position = position - 1 + 2 * (position & 1) if step & 1 else piece[position]
     _mark(codes, pair_code(members[lowest >> 1], members[highest >> 1]))
-    for step in range(size):
-        bench.labels[step] = visit[tour[step] ^ 1]
-    for begin in range(0, size, 2):
-        _mark_closers(begin, tour, bench.labels, members, codes)
+    for begin in range(0, len(piece), 2):
+        _mark_closers(begin, tour, across, members, codes)
 
 
 @inlined
 def _mark_closers(begin: int, tour: Ints, across: Ints, members: Ints, codes: Ints) -> None:
-    """Grow a run of chords. It keeps the number of lone gap sides, their sum and sum of squares."""
+    """Grow a run of chords, keeping the number, sum and sum of squares of its lone gap sides."""
     lone = total = squares = 0
     for step in range(begin, len(tour)):
-        index = np.uint64(step)
-        closes = np.int64((begin <= across[index]) & (across[index] < step))
-        position, sign = tour[index] ^ closes, 1 - 2 * closes
-        lone, total, squares = lone + sign, total + sign * position, squares + sign * position**2
+        position = tour[np.uint64(step)]
+        other = across[np.uint32(position)]
+        closes = np.int64((begin <= other) & (other < step))
+        side, sign = position ^ closes, 1 - 2 * closes
+        lone, total, squares = lone + sign, total + sign * side, squares + sign * side * side
         if lone == 2 and not total & 1:
-            apart = int(math.sqrt(2 * squares - total**2) + 0.5)
+            apart = int(math.sqrt(2 * squares - total * total) + 0.5)
             _mark(codes, pair_code(members[(total - apart) >> 2], members[(total + apart) >> 2]))
 
 
@@ -192,29 +182,28 @@ def _mark(codes: Ints, code: int) -> None:
 
 
 @borrowing
-def _keep_sorting(mate: Ints, piece: Ints, with_hurdles: int, bench: Bench, codes: Ints) -> int:
+def _keep_sorting(
+    mate: Ints, with_hurdles: int, piece: Ints, rank: Ints, trial: Survey, codes: Ints
+) -> int:
     """Drop the suspects that do not sort. `with_hurdles` is the distance, or 0 without any."""
-    alone = diagram_distance(piece, bench.trial)
-    kept = 0
-    for index in range(len(codes)):
-        code = codes[index]
+    alone, kept = diagram_distance(piece, trial), 0
+    for code in codes:
         codes[kept] = abs(code)
-        if code < 0:
-            left, right = pair_of(-code)
-            safe = distance_after(piece, bench.rank[left], bench.rank[right], bench.trial) < alone
+        left, right = pair_of(-code)
+        kept += (
+            code > 0
+            or distance_after(piece, pair_code(rank[left], rank[right]), trial) < alone
             # A new bad component is harmless if it replaces a hurdle or lies between two.
-            if not safe and not (
-                with_hurdles and distance_after(mate, left, right, bench.trial) < with_hurdles
-            ):
-                continue
-        kept += 1
+            or (with_hurdles > 0 and distance_after(mate, -code, trial) < with_hurdles)
+        )
     return kept
 
 
-@inlined
-def distance_after(mate: Ints, left: int, right: int, survey: Survey) -> int:
+@borrowing
+def distance_after(mate: Ints, code: int, survey: Survey) -> int:
     """The distance that a reversal would leave."""
-    reverse(mate, np.int64(left), np.int64(right))
+    left, right = pair_of(code)
+    reverse(mate, left, right)
     distance = diagram_distance(mate, survey)
-    reverse(mate, np.int64(left), np.int64(right))
+    reverse(mate, left, right)
     return distance

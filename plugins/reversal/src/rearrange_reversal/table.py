@@ -132,14 +132,14 @@ def rehash(table: Table, states: int, gaps: int) -> None:
 @borrowing
 def list_candidates(mate: Ints, bench: Bench, codes: Ints) -> tuple[int, int]:
     """List the splits, safe or not, and the other sorting reversals. Also gives the distance."""
-    gaps = len(mate) // 2
-    splits, penalty, runs = examine(mate, bench.survey)
-    link_cycles(gaps, bench.survey, bench.slots.later)
-    for gap in range(gaps):
+    survey = bench.survey[: len(mate) // 2]
+    splits, penalty, runs = examine(mate, survey)
+    link_cycles(survey)
+    for gap in range(len(survey)):
         bench.members[gap] = gap
-    found = list_splits(bench.members[:gaps], bench, codes)
+    found = list_splits(bench.members[: len(survey)], survey, codes)
     if penalty:
-        found += list_clearing(gaps, runs, bench.survey, bench.slots, codes[found:])
+        found += list_clearing(survey, runs, bench.slots, bench.trial, codes[found:])
     return found, splits + penalty
 
 
@@ -234,12 +234,7 @@ def _finish(top: int, table: Table, search: Search) -> None:
 @kernel
 def explore(parts: Parts, table: Table, search: Search, gaps: int, steps: int, until: int) -> int:
     """Go on until all parts are finished, the work reaches `until`, or the arrays are full."""
-    return _explore(parts, table, search, blank_room(gaps, steps), until)
-
-
-@borrowing
-def _explore(parts: Parts, table: Table, search: Search, room: Room, until: int) -> int:
-    tally = search.tally
+    room, tally = blank_room(gaps, steps), search.tally
     while tally[WORK] < until:
         top, root = tally[PENDING] - 1, tally[ROOTS]
         if top < 0:

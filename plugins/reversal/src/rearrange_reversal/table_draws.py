@@ -39,10 +39,11 @@ class _Hand(NamedTuple):
 def draw_moves(parts: Parts, table: Table, gaps: int, steps: int, moves: Ints, rng: Random) -> None:
     """Fill `moves`, whose axes are draw, step and extremity, with uniform scenarios."""
     room, distance = blank_room(gaps, steps), moves.shape[1]
-    points, mate, spare = np.empty((3, len(parts.mate)), np.int32)
+    rows = np.empty((3, len(parts.mate)), np.int32)
     times, stack = np.empty(distance, np.int32), np.empty((distance, 4), np.int64)
+    hand = _Hand(rows[0], rows[1], rows[2], times, stack)
     for draw in range(len(moves)):
-        _draw(parts, table, room, _Hand(points, mate, spare, times, stack), moves[draw], rng)
+        _draw(parts, table, room, hand, moves[draw], rng)
 
 
 @borrowing
