@@ -8,6 +8,9 @@ from typing import Any, TypedDict, Unpack
 
 from attrs import evolve, field, frozen
 
+from rearrange.analysis.accumulator import Accumulator
+from rearrange.analysis.focus import Focus
+from rearrange.analysis.summary import MAIN, MAIN_SECONDS
 from rearrange.budget import current
 from rearrange.choosing import Choice, candidates, is_auto, options_of
 from rearrange.counts import Count
@@ -43,6 +46,7 @@ class Delivery:
 
     store: Store = field(factory=InMemory)
     counted: bool = False
+    """Whether a summary follows, which needs the count and the main statistics."""
     watch: Watcher | None = None
     inputs: Mapping[str, Any] = field(factory=dict)
     """The files that were read, and how, for a run folder."""
@@ -110,6 +114,9 @@ def sample(
     out: StrPath | None = None,
     overwrite: bool = False,
     resume: bool = False,
+    ancestor: str | Sequence[str] | None = None,
+    reference: str | None = None,
+    threshold: float | None = None,
     progress: bool = False,
     _delivery: Delivery | None = None,
     **posing: Unpack[Posing],
@@ -119,6 +126,7 @@ def sample(
 
     `model`, `tree`, `problem`, `pick` and `shared_blocks` pose the problem, unless `genomes` is a
     `Problem` already. With `out`, the draws stream to that run folder and stay out of memory.
+    `ancestor`, `reference` and `threshold` steer the statistics and the report, not the draws.
     """
     if (overwrite or resume) and out is None:
         raise InputError("--overwrite and --resume need --out.")
@@ -128,6 +136,7 @@ def sample(
     with running(max_time, effort_used, jobs, executor) as workers:
         problem = posed(genomes, model, posing)
         samplers = candidates(problem, sampler, options)
+        focus = Focus.usual(problem).changed(problem, ancestor, reference, threshold)
         named = {} if is_auto(sampler) else _described(samplers[0])
         request = Request.checked(
             n, seed, chains, burn_in, thin, steps, effort=effort_used, **named
@@ -135,9 +144,13 @@ def sample(
         run = Run(problem, request, delivery.store, workers, progress, delivery.counted)
         run.watch = delivery.watch
         if out is None:
+            if delivery.counted:
+                main = partial(Accumulator, names=MAIN, seconds=MAIN_SECONDS)
+                run.measuring = partial(main, problem, focus=focus)
             run.perform(samplers)
             later = None if run.counted else partial(_count_later, problem, request, run.choice)
-            return Samples(problem, request.seed, run.outcome, run.store, later)
+            outcome, measured = run.outcome, run.accumulator
+            return Samples(problem, request.seed, outcome, run.store, later, focus, measured)
         from rearrange.storage.folder import Folder
         from rearrange.storage.recording import check_same_run, record
 
@@ -154,12 +167,13 @@ def sample(
                 given = {name for name, value in stated.items() if value is not None}
                 check_same_run(folder, problem, request, given)
                 run.request = request = folder.request()
+                focus = folder.focus(problem).changed(problem, ancestor, reference, threshold)
                 samplers = (
                     samplers if named else candidates(problem, request.sampler, request.options)
                 )
             run.store, run.counted = folder.store, True
             with evolve(current(), effort=request.effort).in_force():
-                return record(run, samplers, folder, resuming, delivery.inputs)
+                return record(run, samplers, folder, resuming, delivery.inputs, focus)
 
 
 def _described(sampler: Sampler) -> dict[str, Any]:

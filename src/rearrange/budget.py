@@ -6,7 +6,6 @@ The clock only ever cuts a run short.
 """
 
 import math
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,6 +13,7 @@ from typing import Self
 
 from attrs import evolve, frozen
 
+from rearrange import clock
 from rearrange.errors import InputError, OutOfTime
 
 
@@ -24,7 +24,7 @@ class Budget:
     effort: float = 1.0
     """The factor by which every method's own limits on work and memory are multiplied."""
     deadline: float = math.inf
-    """When to stop, as `time.time()`, which workers on other machines can read too."""
+    """When to stop, as `clock.now()`."""
     insist: bool = False
     """True when no other method will be tried, so a method should use its larger limit."""
 
@@ -35,7 +35,11 @@ class Budget:
             raise InputError(f"--max-time must be a positive number of seconds, not {max_time}.")
         if not 0 < effort <= 1e6:
             raise InputError(f"--effort must be above 0 and at most a million, not {effort}.")
-        return cls(effort, math.inf if max_time is None else time.time() + max_time)
+        return cls(effort, math.inf if max_time is None else clock.now() + max_time)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Each process's clock lags by its own compiling, so a deadline travels as wall time.
+        return _arrived, (self.effort, self.deadline + clock.lag(), self.insist)
 
     def allows(self, usual: float, insisting: float | None = None) -> int:
         """A method's limit, scaled by the effort."""
@@ -44,7 +48,7 @@ class Budget:
     @property
     def expired(self) -> bool:
         """Whether the time limit has passed."""
-        return time.time() >= min(self.deadline, current().deadline)
+        return clock.now() >= min(self.deadline, current().deadline)
 
     def check(self) -> None:
         """Raise `OutOfTime` once the time limit has passed. Call it a few times a second."""
@@ -53,7 +57,7 @@ class Budget:
 
     def share(self, part: float) -> Self:
         """This budget with only a part of the time that is left."""
-        now = time.time()
+        now = clock.now()
         return evolve(self, deadline=now + part * (self.deadline - now))
 
     @contextmanager
@@ -64,6 +68,10 @@ class Budget:
             yield
         finally:
             _current.reset(token)
+
+
+def _arrived(effort: float, deadline: float, insist: bool) -> Budget:
+    return Budget(effort, deadline - clock.lag(), insist)
 
 
 _UNLIMITED = Budget()

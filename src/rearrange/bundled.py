@@ -44,7 +44,7 @@ class Example:
     @property
     def tree(self) -> Tree | None:
         """The tree, if there is one."""
-        return self.tree_file and read_tree(self.tree_file)
+        return read_tree(self.tree_file) if self.tree_file else None
 
 
 EXAMPLES = (

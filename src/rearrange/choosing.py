@@ -92,7 +92,8 @@ def choose(
 
 def options_of(sampler: Sampler) -> "dict[str, attrs.Attribute[Any]]":
     """The options that a sampler declares, by name."""
-    fields = attrs.fields(type(sampler)) if attrs.has(type(sampler)) else ()
+    kind: type = type(sampler)
+    fields = attrs.fields(kind) if attrs.has(kind) else ()
     return {field.alias: field for field in fields if field.init}
 
 

@@ -60,7 +60,8 @@ class Count:
         fields = {name: tuple(v) if isinstance(v, list) else v for name, v in fields.items()}
         count = int(fmpz(fields["count"])) if fields["exact"] else None
         interval = None if fields["exact"] else fields["log10_interval"] or (0.0, math.inf)
-        return cls(**fields | {"count": count, "log10_interval": interval})
+        fields.update(count=count, log10_interval=interval)
+        return cls(**fields)
 
     def __str__(self) -> str:
         if self.count is not None and self.count < 10**15:

@@ -79,7 +79,7 @@ class Draws:
     @property
     def nbytes(self) -> int:
         """The memory that grows with the number of draws."""
-        parts = (self.lengths, self.operations, self.labelings and self.labelings.values)
+        parts = (self.lengths, self.operations, self.labelings.values if self.labelings else None)
         return sum(part.nbytes for part in parts if part is not None)
 
     def __getitem__(self, rows: slice | Ints) -> Self:

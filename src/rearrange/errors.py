@@ -33,8 +33,8 @@ def a_few(names: Iterable[str], most: int = 5) -> str:
 
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the known names nearest to a mistyped one."""
-    folded = {other.casefold(): other for other in known}
-    near = [folded[match] for match in get_close_matches(name.casefold(), folded)]
+    folded = {other.casefold().replace("_", " "): other for other in known}
+    near = [folded[each] for each in get_close_matches(name.casefold().replace("_", " "), folded)]
     if near:
         return f"Did you mean {' or '.join(near)}?"
     return f"Known: {a_few(folded.values(), 8) or 'none'}."

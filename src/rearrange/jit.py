@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import time
 import zlib
 from collections.abc import Callable
 from functools import cache
@@ -10,6 +11,8 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+
+from rearrange import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -35,7 +38,7 @@ def _compiled(function: Function, **options: bool) -> Function:
     # numba names the cache after the function and watches only the function's own file. With the
     # fingerprint in the name, a change to a kernel that it calls in another file is seen too.
     function.__qualname__ += f"_{_fingerprint(function.__module__):08x}"
-    settings = {"nogil": True, "error_model": "numpy", **options}
+    settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     try:
         return cast(Function, numba.njit(cache=True, **settings)(function))
     except RuntimeError:  # No folder is writable.
@@ -60,13 +63,21 @@ def _announce() -> None:
     logging.getLogger("rearrange").info("Compiling for this machine. Later runs skip this.")
 
 
-class _Announcer(event.Listener):  # type: ignore[misc]
+class _Listener(event.Listener):  # type: ignore[misc]
+    """Says that compiling has begun, and keeps its time off the clock. Compilations nest."""
+
+    depth, began = 0, 0.0
+
     def on_start(self, started: Any) -> None:
         if started.data["dispatcher"].__module__ in _fingerprints:
             _announce()
+        self.began = self.began if self.depth else time.monotonic()
+        self.depth += 1
 
     def on_end(self, ended: Any) -> None:
-        """Nothing to say."""
+        self.depth -= 1
+        if not self.depth:
+            clock.set_back(time.monotonic() - self.began)
 
 
-event.register("numba:compile", _Announcer())
+event.register("numba:compile", _Listener())

@@ -81,7 +81,8 @@ def in_time_order(operations: Ints, times: np.ndarray) -> Ints:
     """Sort each scenario of a batch by the times of its operations."""
     draws, steps = times.shape
     order = np.argsort(times, axis=1) + steps * np.arange(draws)[:, None]
-    return operations.reshape(draws * steps, *operations.shape[2:]).take(order, axis=0)
+    ordered: Ints = operations.reshape(draws * steps, *operations.shape[2:]).take(order, axis=0)
+    return ordered
 
 
 def by_edge(scenario: Ints, lengths: Ints) -> list[Ints]:

@@ -132,8 +132,8 @@ class Sampler(ABC):
     models: ClassVar[Collection[str] | None] = None
     """The names of the models that it serves; None for any."""
 
-    counts: ClassVar[Collection[Literal["exact", "estimate"]]] = ()
-    """The kinds of count that it can give."""
+    counts: ClassVar[Collection[str]] = ()
+    """The kinds of count that it can give: "exact", "estimate", or both."""
 
     priority: ClassVar[int | None] = None
     """`auto` tries samplers from the highest priority down, and never one without."""

@@ -1,21 +1,31 @@
 """The result of sampling: a sequence of solutions, and what is known about them."""
 
+import copy
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from typing import overload
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, overload
 
 import numpy as np
 
+from rearrange.analysis.accumulator import Accumulator, Statistics
+from rearrange.analysis.focus import Focus
+from rearrange.analysis.regions import Ancestor, ancestors
 from rearrange.arrays import Ints
 from rearrange.counts import Count
 from rearrange.draws import Draws
 from rearrange.formats.jsonlines import JsonLines
+from rearrange.formats.source import StrPath
+from rearrange.genome import Genome
 from rearrange.problem import Problem
 from rearrange.running.diagnostics import Diagnostics
 from rearrange.running.outcome import Outcome
 from rearrange.running.stores import Store
 from rearrange.sampler import Guarantee, Marginals
 from rearrange.solution import Group, Solution
+
+if TYPE_CHECKING:
+    import pandas
 
 _READ_AHEAD = 64
 
@@ -30,7 +40,11 @@ class Samples(Sequence[Solution]):
         outcome: Outcome,
         store: Store,
         counter: Callable[[], Count | None] | None = None,
+        focus: Focus | None = None,
+        measured: Accumulator | None = None,
     ) -> None:
+        self.focus = focus or Focus.usual(problem)
+        self._statistics = measured.statistics(outcome.marginals) if measured else None
         self.problem = problem
         self.seed = seed
         self.sampler: str = outcome.sampler
@@ -69,6 +83,52 @@ class Samples(Sequence[Solution]):
         rows = [np.zeros((0, len(edges)), np.int32), *(draws.lengths for draws in self.batches())]
         return dict(zip(edges, np.concatenate(rows).T, strict=True))
 
+    @property
+    def statistics(self) -> Statistics:
+        """A table for each statistic, with means, spreads and Monte Carlo errors."""
+        if self._statistics is None:
+            chains = self.diagnostics.chains if self.diagnostics else None
+            accumulator = Accumulator(self.problem, chains, focus=self.focus)
+            for draws in self.batches():
+                accumulator.add(draws)
+            self._statistics = accumulator.statistics(self.marginals)
+        return self._statistics
+
+    def to_pandas(self, name: str = "branches") -> "pandas.DataFrame":
+        """One of `statistics`, as a data frame."""
+        return self.statistics[name].to_pandas()
+
+    def focused(
+        self,
+        ancestor: str | Sequence[str] | None = None,
+        reference: str | None = None,
+        threshold: float | None = None,
+    ) -> Self:
+        """The same draws, analysed with other options. They are those of `sample`."""
+        other = copy.copy(self)
+        other.focus = self.focus.changed(self.problem, ancestor, reference, threshold)
+        if other.focus.reference != self.focus.reference:
+            other._statistics = None
+        return other
+
+    def reconstructions(self, most: int | None = None) -> Iterator[Ancestor]:
+        """What is known of each selected ancestor. With no selection, of the `most` oldest."""
+        problem, focus, table = self.problem, self.focus, self.statistics.get("adjacencies")
+        nodes = focus.nodes(problem, most)
+        return ancestors(problem, table, nodes, focus.threshold, focus.layout(problem))
+
+    @property
+    def regions(self) -> dict[str, Genome]:
+        """For each selected ancestor, its contiguous regions at the support threshold."""
+        return {each.name: each.regions for each in self.reconstructions()}
+
+    def write_report(self, path: StrPath) -> None:
+        """Write the report: one HTML file that works offline."""
+        from rearrange.report.run import run_page
+        from rearrange.storage.files import write_text
+
+        write_text(Path(path), run_page(self))
+
     def batches(self) -> Iterator[Draws]:
         """The draws as arrays, a batch at a time."""
         return iter(self._store)
@@ -98,6 +158,19 @@ class Samples(Sequence[Solution]):
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_count": self.count, "_counter": None}
+
+    def __copy__(self) -> Self:
+        """Unlike pickling, copying does not start a count."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        return other
+
+    def _repr_html_(self) -> str:
+        from rearrange.analysis.summary import listings
+        from rearrange.headline import about_samples
+        from rearrange.report.page import fragment
+
+        return fragment(about_samples(self), *(listings(self) if self else ()))
 
     def __repr__(self) -> str:
         what = f"{self.problem.model.name} {self.problem.kind}"

@@ -43,7 +43,7 @@ class Simulation:
         return f"# Simulated by rearrange: {made}.\n" + format_orders(self.genomes)
 
     def write(self, folder: StrPath, overwrite: bool = False) -> None:
-        """Write `genomes.txt`, `tree.nwk` with the true lengths, `ancestors.txt`, `history.json`."""
+        """Write the genomes, the tree with its true lengths, the ancestors and the history."""
         texts = {
             "genomes.txt": self.text(),
             "tree.nwk": self.tree.newick(list(self.history.lengths.values())) + "\n",

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from rearrange.cli import count, distance, inspect, models, sample, simulate, steps
+from rearrange.cli import count, distance, inspect, models, report, sample, simulate, steps
 from rearrange.cli.commands import command
 from rearrange.cli.terminal import Talk
 
@@ -23,6 +23,7 @@ app.command(cls=models.WithSamplerOptions)(command(count.count))
 for function in (
     distance.distance,
     steps.steps,
+    report.report,
     inspect.inspect,
     simulate.simulate,
     models.models,

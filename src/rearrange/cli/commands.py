@@ -65,7 +65,7 @@ def finish(shortfalls: tuple[str, ...]) -> None:
 def discard_output() -> None:
     """Send what is still to be printed nowhere, once standard output has failed."""
     if sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
 
 
 def _fail(message: str, status: int) -> NoReturn:

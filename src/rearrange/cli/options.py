@@ -72,6 +72,22 @@ class Input:
 
 
 @dataclass
+class Focus:
+    """What the statistics and the report look at."""
+
+    ancestor: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="Show the common ancestor of two genomes, or one by its name."),
+    ] = None
+    reference: Annotated[
+        str | None, Option(metavar="GENOME", help="Measure and paint on this genome.")
+    ] = None
+    threshold: Annotated[
+        float | None, Option(metavar="SUPPORT", help="What joins regions. By default 0.9.")
+    ] = None
+
+
+@dataclass
 class Resources:
     """How long a command may take, and where its work is done."""
 

@@ -8,7 +8,8 @@ from typer import Option
 
 from rearrange.cli import options as shared
 from rearrange.cli.commands import discard_output, finish
-from rearrange.cli.terminal import facts, say, tell, write
+from rearrange.cli.report import summarise
+from rearrange.cli.terminal import tell, write
 from rearrange.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 def sample(
     given: shared.Input,
+    focus: shared.Focus,
     resources: shared.Resources,
     model: Annotated[str | None, shared.MODEL] = None,
     problem: shared.Problem = None,
@@ -38,9 +40,9 @@ def sample(
     """Draw most parsimonious histories, uniformly."""
     from rearrange import api
     from rearrange.cli.reading import read_problem
-    from rearrange.headline import about_samples
     from rearrange.running.stores import Spooled
 
+    inputs: dict[str, object]
     if resume and out is not None and given == shared.Input():
         posed, inputs = _stored_problem(out, model, problem), {}
     elif model is None:
@@ -67,6 +69,7 @@ def sample(
                 resume=resume,
                 progress=not as_json or not sys.stdout.isatty(),
                 _delivery=api.Delivery(Spooled(), not as_json, watch, inputs),
+                **vars(focus),
                 **keywords,
             )
         except (KeyboardInterrupt, OSError):
@@ -76,7 +79,7 @@ def sample(
                 )
             raise
     if not as_json:
-        say(facts([*about_samples(samples), *[("Folder", out or "")] * bool(out)]))
+        summarise(samples, out)
     elif seed is None:
         tell(f"Seed: {samples.seed}")
     finish(samples.shortfalls)

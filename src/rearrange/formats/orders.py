@@ -121,9 +121,9 @@ def _take_labels(records: list[_Record], source: Source) -> None:
     for record in records:
         begins = True
         for position, (_, line) in enumerate(record.lines):
-            first, *rest = line.split(maxsplit=1)
-            if re.match(r"[^\W\d]", first) and rest and not re.search(r"[^-+\d\s$|@)]", rest[0]):
-                labelled.append((record, position, first.rstrip(":"), rest[0]))
+            first, rest = [*line.split(maxsplit=1), ""][:2]
+            if re.match(r"[^\W\d]", first) and rest and not re.search(r"[^-+\d\s$|@)]", rest):
+                labelled.append((record, position, first.rstrip(":"), rest))
             elif begins or re.search(r"[^-+\d\s$|@)]", line):
                 return
             begins = line[-1] in _ENDS

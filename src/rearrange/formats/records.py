@@ -18,7 +18,7 @@ _log = logging.getLogger("rearrange")
 
 
 def read_names(source: Source, genomes: Mapping[str, Genome]) -> dict[str, str]:
-    """A two-column table from record to genome name. Rows for no record, as a header, are skipped."""
+    """A table from record to genome name. Rows for no record, as a header, are skipped."""
     records = Names(genomes)
     for delimiter in "\t,; ":
         names: dict[str, str] = {}

@@ -8,6 +8,9 @@ from attrs import frozen
 
 from rearrange.arrays import Floats
 
+MOST_RHAT = 1.05
+"""The greatest R-hat of converged chains, before an allowance for short runs."""
+
 FEWEST_DRAWS = 8
 """The fewest draws per chain that can be judged."""
 

@@ -56,7 +56,8 @@ def estimate_count(
         return np.array(found)
 
     most_effort = max(1, int(budget.effort * _TAMING_SECONDS / (unit * (_FEWEST + _TRIAL))))
-    effort, stage, trial = 1, 1, np.zeros(0)
+    effort, stage = 1, 1
+    trial: Floats = np.zeros(0)
     while True:
         times = int(np.clip(_ALWAYS_SECONDS / (unit * effort), _TRIAL, 200))
         latest = repeat(effort, times, stage)

@@ -1,20 +1,20 @@
 """One run of a sampler, from choosing it to the last draw."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
-from itertools import chain, islice
 
 from attrs import define, evolve, field
 
+from rearrange.analysis.accumulator import Accumulator
 from rearrange.budget import current
 from rearrange.choosing import Choice, can_draw, choose
 from rearrange.counts import NOT_INDEPENDENT, OUT_OF_TIME, UNCONVERGED, UNPROVED, Count
 from rearrange.draws import Draws
 from rearrange.errors import Declined, OutOfTime
 from rearrange.problem import Problem
-from rearrange.running.chains import BATCH_BYTES, BATCH_SECONDS, Chains
-from rearrange.running.counting import Counter, can_count
+from rearrange.running.batches import ChainBatches, independent_batches
+from rearrange.running.counting import Counter, can_count, exact_count
 from rearrange.running.features import feature_names
 from rearrange.running.outcome import Outcome
 from rearrange.running.progress import progress
@@ -41,10 +41,15 @@ class Run:
     shown: bool = False
     counted: bool = False
     """Whether to count the solutions too."""
+    resuming: bool = False
+    """Whether what the store holds is the beginning of this run."""
     announce: Callable[[Outcome], None] | None = None
-    """Called when the method is settled. It leaves in the store the batches that need no drawing."""
+    """Called when the method is settled. It leaves only finished batches in the store."""
     watch: Watcher | None = None
     """Called with each batch once it is final, and the shortfalls so far. The last call has all."""
+    measuring: Callable[[int | None], Accumulator] | None = None
+    """Makes what measures the draws as they come, given the number of chains if there are any."""
+    accumulator: Accumulator | None = field(init=False, default=None)
     choice: Choice = field(init=False)
     outcome: Outcome = field(init=False)
 
@@ -62,6 +67,7 @@ class Run:
                 return self._draw()
             except Improved as better:
                 self.choice = evolve(self.choice, solutions=better.solutions)
+                self.resuming = False
                 if not self.announce:
                     self.store.clear()
 
@@ -74,7 +80,9 @@ class Run:
             count = count_beside(self.problem, seed, self.choice, self.workers, self.shown)
         chains = None
         if isinstance(solutions, Chain):
-            chains = Chains(solutions, self.request, self.workers, self.shown)
+            checkpoint = self.store.checkpoint if self.resuming and optimal else b""
+            chains = ChainBatches(solutions, self.request, self.workers)
+            chains.get_ready(checkpoint, self._is_unique, self.shown)
         hurried = self.choice.hurried or bool(chains and chains.hurried)
         named = self.request.sampler != "auto"
         self.outcome = Outcome(
@@ -100,40 +108,42 @@ class Run:
             for number in range(watched, len(self.store.sizes)):
                 self.watch(self.store.read(number), self.outcome.shortfalls)
 
-    def _fill(self, chains: Chains | None, watch: Watcher | None) -> int:
+    def _is_unique(self) -> bool:
+        """Whether an exact method finds just one solution."""
+        with suppress(Declined):
+            return exact_count(self.problem) == 1
+        return False
+
+    def _fill(self, chains: ChainBatches | None, watch: Watcher | None) -> int:
         """Add the batches that the store lacks. Returns how many have been watched."""
         stored, watched = len(self.store.sizes), 0
-        batches = islice(chains.batches(), stored, None) if chains else self._independent(stored)
+        if self.measuring:
+            self.accumulator = self.measuring(self.request.chains if chains else None)
+            for draws in self.store:
+                self.accumulator.add(draws)
+        if chains:
+            batches = chains.batches(stored)
+        else:
+            assert isinstance(self.choice.solutions, Independent)
+            batches = independent_batches(self.choice.solutions, self.request, self.workers, stored)
         with progress("Drawing", self.request.n, self.shown) as advance, suppress(OutOfTime):
             advance(sum(self.store.sizes))
             for draws in batches:
                 while watch and watched < len(self.store.sizes):
                     watch(self.store.read(watched), self.outcome.shortfalls)
                     watched += 1
-                self.store.add(draws)
+                self.store.add(draws, chains.checkpoint if chains else None)
+                if self.accumulator:
+                    self.accumulator.add(draws)
                 advance(len(draws))
         if not self.store.sizes:
             raise OutOfTime("The time limit passed before the first draw.")
         return watched
 
-    def _independent(self, stored: int) -> Iterator[Draws]:
-        """The batches from number `stored` on. The first is small, and shows how large a draw is."""
-        solutions, n, seed = self.choice.solutions, self.request.n, self.request.seed
-        assert isinstance(solutions, Independent)
-        by_time = max(1, int(BATCH_SECONDS / solutions.cost))
-        first = _batch(solutions, min(n, by_time, 32), seed, 0)
-        size = max(1, min(by_time, BATCH_BYTES * len(first) // first.nbytes))
-        begins = range(len(first), n, size)
-        tasks = (
-            (min(size, n - begins[number - 1]), seed, number)
-            for number in range(max(1, stored), len(begins) + 1)
-        )
-        yield from chain([first][stored:], self.workers.map(_batch, solutions, tasks))
-
-    def _conclude(self, chains: Chains | None) -> None:
+    def _conclude(self, chains: ChainBatches | None) -> None:
         drawn = sum(self.store.sizes)
         shortfalls = [*self.outcome.shortfalls, *[OUT_OF_TIME] * (drawn < self.request.n)]
-        diagnostics = chains and chains.diagnostics(drawn, feature_names(self.problem))
+        diagnostics = chains.diagnostics(drawn, feature_names(self.problem)) if chains else None
         if diagnostics and not diagnostics.converged:
             shortfalls.append(UNCONVERGED)
         repeatable = self.outcome.repeatable and not (chains and chains.hurried)
@@ -144,10 +154,6 @@ class Run:
             repeatable=repeatable,
             diagnostics=diagnostics,
         )
-
-
-def _batch(solutions: Independent, n: int, seed: int, number: int) -> Draws:
-    return solutions.draw(n, stream(seed, Purpose.DRAW, number))
 
 
 def count_beside(

@@ -4,7 +4,7 @@ import pickle
 import tempfile
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from rearrange.draws import Draws
 
@@ -16,10 +16,15 @@ class Store(ABC):
         self.sizes: list[int] = []
         """The number of draws in each batch."""
 
-    def add(self, draws: Draws) -> None:
-        """Keep one more batch."""
+    def add(self, draws: Draws, checkpoint: Callable[[], bytes] | None = None) -> None:
+        """Keep one more batch. A lasting store also keeps what is needed to go on from it."""
         self._write(len(self.sizes), draws)
         self.sizes.append(len(draws))
+
+    @property
+    def checkpoint(self) -> bytes:
+        """The latest checkpoint, if one was kept."""
+        return b""
 
     def clear(self) -> None:
         """Forget every batch."""

@@ -1,6 +1,7 @@
 """The draws of a run folder: a file for each batch, named by its number and size."""
 
 import re
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import numpy as np
 from rearrange.arrays import Ints
 from rearrange.draws import Draws, Labelings
 from rearrange.running.stores import Store
-from rearrange.storage.files import read_arrays, write_arrays
+from rearrange.storage.files import read_arrays, replacing, write_arrays
 
 _BATCH = re.compile(r"([0-9]+)-([0-9]+)\.npz")
 
@@ -20,6 +21,7 @@ class OnDisk(Store):
     def __init__(self, folder: Path) -> None:
         super().__init__()
         self._folder = folder.absolute()
+        self._checkpoint = self._folder / "chains.checkpoint"
         found = (_BATCH.fullmatch(path.name) for path in folder.glob("*.npz"))
         sizes = {int(match[1]): int(match[2]) for match in found if match}
         while len(self.sizes) in sizes:
@@ -32,8 +34,23 @@ class OnDisk(Store):
     def _path(self, number: int, size: int) -> Path:
         return self._folder / f"{number:06}-{size}.npz"
 
+    def add(self, draws: Draws, checkpoint: Callable[[], bytes] | None = None) -> None:
+        super().add(draws)
+        if checkpoint:
+            with replacing(self._checkpoint) as file:
+                file.write(checkpoint())
+
+    @property
+    def checkpoint(self) -> bytes:
+        return self._checkpoint.read_bytes() if self._checkpoint.exists() else b""
+
+    def drop_checkpoint(self) -> None:
+        """Remove the states of the chains."""
+        self._checkpoint.unlink(missing_ok=True)
+
     def clear(self) -> None:
         super().clear()
+        self.drop_checkpoint()
         for path in sorted(self._folder.glob("*.npz"), reverse=True):
             if _BATCH.fullmatch(path.name):
                 path.unlink()

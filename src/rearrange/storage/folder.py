@@ -3,7 +3,7 @@
 import hashlib
 import json
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from importlib import metadata
@@ -12,6 +12,7 @@ from typing import Any
 
 from attrs import asdict, evolve
 
+from rearrange.analysis.focus import Focus
 from rearrange.counts import UNFINISHED, Count
 from rearrange.errors import InputError, RearrangeError
 from rearrange.formats.source import StrPath
@@ -84,22 +85,24 @@ class Folder:
 
     def problem(self, model: Model | None = None) -> Problem:
         """The stored problem."""
+        record = self.record
         with self._reading("problem.json"):
             data = (self.path / "problem.json").read_bytes()
-            if hashlib.sha256(data).hexdigest() != self.record["problem_sha256"]:
+            if hashlib.sha256(data).hexdigest() != record["problem_sha256"]:
                 raise ValueError("its checksum differs from that in run.json")
             fields = json.loads(data)
             model = registry().model(model or fields["model"])
-            return problem_from_json(fields, model, tuple(self.record["notices"]))
+            return problem_from_json(fields, model, tuple(record["notices"]))
 
     def samples(self, model: Model | None = None) -> Samples:
         """The stored draws."""
         problem, record = self.problem(model), self.record
+        focus = self.focus(problem)
         with self._reading("run.json"):
             if (found := sum(self.store.sizes)) < record["draws"]:
                 raise InputError(f"{self.path} has {found:,} of its {record['draws']:,} draws.")
             outcome = Outcome(
-                *(record[name] for name in ("sampler", "guarantee", "score", "lower_bound")),
+                **{name: record[name] for name in ("sampler", "guarantee", "score", "lower_bound")},
                 remarks=tuple(record["remarks"]),
                 shortfalls=tuple(record["shortfalls"]),
                 finished=record["finished"],
@@ -109,11 +112,18 @@ class Folder:
             if "marginals.npz" in record["files"]:
                 marginals = Marginals(**read_arrays(self.path / "marginals.npz"))
                 outcome = evolve(outcome, marginals=marginals)
-            return Samples(problem, self.request().seed, outcome, self.store)
+            return Samples(problem, self.request().seed, outcome, self.store, None, focus)
+
+    def focus(self, problem: Problem) -> Focus:
+        """The options with which the run was last analysed."""
+        with self._reading("run.json"):
+            options = self.record.get("analysis", {}).get("options", {})
+            return Focus.usual(problem).changed(problem, **options)
 
     def _diagnostics(self, stored: dict[str, Any]) -> Diagnostics:
         read = {"rhat": stored["rhat"] or math.inf, "features": tuple(stored["features"])}
-        return Diagnostics(**stored | read | read_arrays(self.path / "traces.npz"))
+        fields: dict[str, Any] = stored | read | read_arrays(self.path / "traces.npz")
+        return Diagnostics(**fields)
 
     @contextmanager
     def claimed(self, reuse: bool) -> Iterator[None]:
@@ -163,9 +173,7 @@ class Folder:
         if self.has_run:
             self._save(finished=False, draws=0, shortfalls=[UNFINISHED], diagnostics=None)
         self.store.clear()
-        for name in stale:
-            if (self.path / name).resolve().is_relative_to(self.path.resolve()):
-                (self.path / name).unlink(missing_ok=True)
+        self._remove(stale)
         self.record = {
             "format_version": FORMAT,
             **versions(),
@@ -182,9 +190,24 @@ class Folder:
         if outcome.marginals is not None:
             write_arrays(self.path / "marginals.npz", outcome.marginals._asdict())
 
-    def mark(self, outcome: Outcome, written: tuple[Path, ...] = ()) -> None:
-        """Bring `run.json` up to date. `written` has further files that belong to the run."""
-        files = [*self.record["files"], *(p.relative_to(self.path).as_posix() for p in written)]
+    def _remove(self, names: Iterable[str]) -> None:
+        for name in names:
+            if (self.path / name).resolve().is_relative_to(self.path.resolve()):
+                (self.path / name).unlink(missing_ok=True)
+
+    def note_analysis(self, focus: Focus, written: Iterable[Path]) -> None:
+        """Record the options and the files of an analysis, and remove what is left of the last."""
+        files = {path.relative_to(self.path).as_posix() for path in written}
+        stale = set(self.record.get("analysis", {}).get("files", ())) - files
+        self._remove(stale)
+        options = asdict(focus)
+        options["ancestor"] = options.pop("ancestors")
+        analysis = {"options": options, "files": sorted(files)}
+        self._save(analysis=analysis, files=sorted(set(self.record["files"]) - stale | files))
+
+    def mark(self, outcome: Outcome) -> None:
+        """Bring `run.json` up to date."""
+        files = [*self.record["files"]]
         diagnostics = outcome.diagnostics and asdict(outcome.diagnostics)
         if diagnostics:
             write_arrays(self.path / "traces.npz", {"traces": diagnostics.pop("traces")})

@@ -35,7 +35,7 @@ def problem_from_json(fields: dict[str, Any], model: Model, notices: tuple[str, 
         genome["node"]: Genome(
             blocks,
             sequences=tuple(genome["sequences"]),
-            **{name: np.array(genome[name], of) for name, of in _ARRAYS.items() if name in genome},  # type: ignore[arg-type,call-overload]
+            **{name: np.array(genome[name], of) for name, of in _ARRAYS.items() if name in genome},  # type: ignore[arg-type]
         )
         for genome in fields["genomes"]
     }

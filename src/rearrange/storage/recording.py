@@ -2,13 +2,17 @@
 
 import logging
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from attrs import asdict, evolve
 
+from rearrange.analysis.accumulator import Accumulator
+from rearrange.analysis.focus import Focus
 from rearrange.analysis.outputs import write_outputs
 from rearrange.counts import UNFINISHED
 from rearrange.errors import InputError
+from rearrange.formats.source import StrPath
 from rearrange.problem import Problem
 from rearrange.running.outcome import Outcome
 from rearrange.running.request import Request
@@ -36,12 +40,20 @@ def check_same_run(folder: Folder, problem: Problem, asked: Request, given: set[
 
 
 def record(
-    run: Run, samplers: list[Sampler], folder: Folder, resuming: bool, inputs: Mapping[str, Any]
+    run: Run,
+    samplers: list[Sampler],
+    folder: Folder,
+    resuming: bool,
+    inputs: Mapping[str, Any],
+    focus: Focus,
 ) -> Samples:
     """Stream the draws to the folder, and then write the tables and the report."""
     if resuming and folder.record["finished"]:
         _log.info("The run in %s is already finished.", folder.path)
         stored = folder.samples(run.problem.model)
+        if focus != stored.focus:
+            stored.focus = focus
+            folder.note_analysis(focus, write_outputs(stored, folder.path))
         if run.watch:
             for draws in stored.batches():
                 run.watch(draws, stored.shortfalls)
@@ -60,14 +72,31 @@ def record(
         # An unproved search meets its better scores on the way, so it has to draw again.
         if not (keeping and outcome.lower_bound >= outcome.score and folder.record["optimal"]):
             folder.begin(run.problem, run.request, outcome, inputs)
+        folder.note_analysis(focus, [])
         keeping = False
 
-    run.announce = announce
+    run.announce, run.resuming = announce, keeping and folder.record["optimal"]
+    run.measuring = partial(Accumulator, run.problem, focus=focus)
     run.perform(samplers)
-    samples = Samples(run.problem, run.request.seed, run.outcome, folder.store)
+    seed, measured = run.request.seed, run.accumulator
+    samples = Samples(run.problem, seed, run.outcome, folder.store, None, focus, measured)
     pending = (*run.outcome.shortfalls, UNFINISHED)
     folder.mark(evolve(run.outcome, finished=False, shortfalls=pending))
-    folder.mark(run.outcome, tuple(write_outputs(samples, folder.path)))
+    folder.note_analysis(focus, write_outputs(samples, folder.path))
+    folder.mark(run.outcome)
+    if run.outcome.finished:
+        folder.store.drop_checkpoint()
+    return samples
+
+
+def reanalyse(path: StrPath, **options: Any) -> Samples:
+    """Write a folder's tables and report again. Options that are not given stay as they were."""
+    if not Folder(path).samples():
+        raise InputError(f"{path} holds no draws yet. Complete the run with sample --resume.")
+    folder = Folder(path)
+    with folder.claimed(reuse=True):
+        samples = folder.samples().focused(**options)
+        folder.note_analysis(samples.focus, write_outputs(samples, folder.path))
     return samples
 
 
