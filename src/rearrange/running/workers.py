@@ -129,6 +129,17 @@ def running(
         yield workers
 
 
+def apart(task: Callable[..., Result], shared: object, *arguments: Any) -> Result:
+    """`task(shared, *arguments)` in a process of its own, which ends at the time limit. Raises
+    `BrokenExecutor` if the process dies."""
+    import cloudpickle
+
+    key, call = uuid.uuid4().hex, cloudpickle.dumps((task, arguments, current()))
+    with _local_pool(1, key, cloudpickle.dumps(shared)) as pool:
+        result: Result = cloudpickle.loads(_awaited(pool.submit(_perform, key, None, call)))
+    return result
+
+
 def _awaited(future: Future[bytes]) -> bytes:
     while not future.done():
         current().check()
