@@ -4,15 +4,20 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import ClassVar
 
-from rearrange.arrays import Array
+from rearrange.analysis.layout import Layout
+from rearrange.analysis.moments import Estimates
+from rearrange.analysis.table import Column, Key
+from rearrange.arrays import Array, Ints
 from rearrange.draws import Draws
 from rearrange.problem import Problem
-
-Key = tuple[str | int, ...]
+from rearrange.sampler import Marginals
 
 
 class Statistic(ABC):
-    """Numbers measured on each draw. The core streams them into means, spreads and errors."""
+    """Numbers measured on each draw. The core streams them into means, spreads and errors.
+
+    `name`, `columns` and `measure` are enough. Each run measures with a copy of its own.
+    """
 
     name: ClassVar[str]
     """The name of its table."""
@@ -20,10 +25,30 @@ class Statistic(ABC):
     columns: ClassVar[tuple[str, ...]]
     """The headings of the parts of a key."""
 
+    reference: Layout
+    """The reference genome of the run. The core sets it."""
+
     def applies(self, problem: Problem) -> bool:
         """Whether there is something to measure in this problem."""
         return True
 
     @abstractmethod
-    def measure(self, problem: Problem, draws: Draws) -> tuple[Sequence[Key], Array]:
-        """Keys, and values with a row per draw and a column per key. A key left out counts as 0."""
+    def measure(self, problem: Problem, draws: Draws) -> tuple[Sequence[Key] | Ints, Array]:
+        """Keys, and values with a row per draw and a column per key. A key left out counts as 0.
+
+        Where keys are many, give an array of distinct numbers for them, and write `describe`.
+        """
+
+    def describe(self, problem: Problem, codes: Ints) -> Sequence[Column | None]:
+        """The `columns` for keys that are numbers. None stands for a column that is unknown."""
+        return [Column.of(codes)]
+
+    def cost(self, problem: Problem, draws: Draws) -> float:
+        """Rough seconds to measure one such draw. A costly statistic sees only the first draws."""
+        return 0.0
+
+    def completed(
+        self, problem: Problem, estimates: Estimates, marginals: Marginals | None
+    ) -> Estimates:
+        """The estimates with exact values put in, where there are any."""
+        return estimates

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rearrange.analysis.statistic import Statistic
 from rearrange.hooks import hookimpl
 from rearrange.sampler import Sampler
 
@@ -14,3 +15,15 @@ def rearrange_samplers() -> Iterator[Sampler]:
     from rearrange.methods.search import Search
 
     yield Search()
+
+
+@hookimpl
+def rearrange_statistics() -> Iterator[Statistic]:
+    """The statistics that make sense under any model."""
+    from rearrange.analysis import branches, breakpoints, reversals, support
+
+    yield from (branches.Branches(), support.Adjacencies())
+    yield from (branches.Kinds(), branches.BranchKinds())
+    yield from (breakpoints.Breakpoints(), breakpoints.Reuse())
+    yield from (reversals.ReversalTotals(), reversals.ReversalSizes())
+    yield from (reversals.ReversalLengths(), reversals.ReversalPositions())

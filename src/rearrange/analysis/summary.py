@@ -1,0 +1,107 @@
+"""The main statistics in a few small tables, for the terminal, the notebook and the report."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from rearrange.analysis.focus import lineages
+from rearrange.analysis.table import Estimate
+from rearrange.samples import Samples
+
+MAIN = ("branches", "adjacencies", "kinds", "reuse", "reversals")
+"""The statistics that a summary needs."""
+
+MAIN_SECONDS = 0.25
+"""The nominal work for each of them, when nothing but a summary is asked for."""
+
+_MOST_BRANCHES, _MOST_ANCESTORS = 60, 16
+
+
+class Listing(NamedTuple):
+    """A small table of text."""
+
+    title: str
+    header: tuple[str, ...]
+    rows: list[tuple[str, ...]]
+    left: int = 1
+    """How many columns hold words. The rest hold numbers."""
+
+
+def number(value: float) -> str:
+    """A mean or a spread, with the digits that a reader wants."""
+    if value == round(value) or abs(value) >= 1000:
+        return f"{value:,.0f}"
+    return f"{value:.2f}" if abs(value) >= 0.1 else f"{value:.2g}"
+
+
+def base_pairs(value: float) -> str:
+    """A length with its unit."""
+    power = min(3, int(math.log10(max(float(f"{value:.3g}"), 1)) // 3))
+    return f"{float(f'{value / 1000**power:.3g}'):g} {('bp', 'kb', 'Mb', 'Gb')[power]}"
+
+
+def _cells(estimate: Estimate) -> tuple[str, str, str]:
+    error = "unknown" if math.isnan(estimate.mc_error) else number(estimate.mc_error)
+    return number(estimate.mean), number(estimate.sd), "exact" if estimate.exact else error
+
+
+def branch_listing(samples: Samples, most: int = _MOST_BRANCHES) -> Listing:
+    """Each branch's length. Of more than `most` branches, only the longest are listed."""
+    table, title = samples.statistics["branches"], "Operations on each branch"
+    keys = list(table)
+    if len(keys) > most:
+        longest = np.argsort(-table.estimates.mean, kind="stable")[: most // 2]
+        title = f"Operations on the {len(longest)} longest of {len(keys):,} branches"
+        keys = [keys[row] for row in longest]
+    rows = [(str(key[0]), str(key[1]), *_cells(table[key])) for key in keys]
+    return Listing(title, ("branch to", "from", "mean", "sd", "MC error"), rows, 2)
+
+
+def ancestor_listing(samples: Samples, most: int = _MOST_ANCESTORS) -> Listing:
+    """How much of each ancestor is settled."""
+    threshold, of = f"{samples.focus.threshold:g}", lineages(samples.problem)
+    table = samples.statistics.get("adjacencies")
+    certain = "in all draws" if table and not table.estimates.exact.all() else "certain"
+    rows = [
+        (
+            each.name,
+            of[each.node] if samples.problem.rooted is not None else "all genomes",
+            f"{each.certain.sum():,}",
+            f"{len(each.support) - each.certain.sum():,}",
+            f"{len(each.regions.sequences):,}",
+        )
+        for each in samples.reconstructions(most)
+    ]
+    total = len(samples.problem.ancestors)
+    which = f" ({len(rows)} of {total:,} ancestors)" if len(rows) < total else ""
+    title = f"Ancestral adjacencies, and regions at a support of {threshold}{which}"
+    return Listing(title, ("ancestor", "of", certain, "uncertain", "regions"), rows, 2)
+
+
+def history_listing(samples: Samples) -> Listing:
+    """What the operations of one history add up to."""
+    statistics, rows = samples.statistics, []
+    for name in ("kinds", "reuse"):
+        rows += [(str(key[0]), *_cells(each)) for key, each in statistics.get(name, {}).items()]
+    if totals := statistics.get("reversals"):
+        count = totals["reversals"]
+        for key, unit in (("blocks reversed", "blocks"), ("base pairs reversed", "base pairs")):
+            if key in totals and count.sd:
+                rows.append(
+                    (f"reversal size, {unit}", number(totals[key].mean / count.mean), "", "")
+                )
+            elif key in totals:
+                size = totals[key]._make([*np.divide(totals[key][:5], count.mean), False])
+                rows.append((f"reversal size, {unit}", *_cells(size)))
+    return Listing("In one history", ("", "mean", "sd", "MC error"), rows)
+
+
+def listings(samples: Samples) -> Iterator[Listing]:
+    """The tables that apply to these draws."""
+    if samples.problem.ancestors:
+        yield branch_listing(samples)
+        yield ancestor_listing(samples)
+    if samples.score and (history := history_listing(samples)).rows:
+        yield history
