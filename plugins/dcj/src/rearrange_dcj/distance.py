@@ -2,43 +2,34 @@
 
 It is the number of blocks, less the cycles and half the odd paths of the adjacency graph (Bergeron,
 Mixtacki and Stoye). An odd path has a telomere of each genome.
+
+The graph is not walked, since each link would wait for the one before it to come from memory.
+The source's adjacencies are taken as short paths, and the target's adjacencies splice them, one at
+a time. Only the two ends of each path are kept.
 """
 
 import numpy as np
 
-from rearrange.kernels import inlined, kernel
-from rearrange.plugin import Bools, Ints
+from rearrange.kernels import kernel
+from rearrange.plugin import Ints
 
 
 @kernel
 def distance(source: Ints, target: Ints) -> int:
     """The distance between two tables of partners."""
-    seen = np.zeros(len(source), np.bool_)
-    odd_paths = cycles = 0
-    for extremity in range(len(source)):
-        if min(source[extremity], target[extremity]) < 0 and not seen[extremity]:
-            if source[extremity] < 0:
-                odd_paths += _walk(extremity, target, source, seen)
-            else:
-                odd_paths += _walk(extremity, source, target, seen)
-    for extremity in range(len(source)):
-        if not seen[extremity]:
-            cycles += 1
-            _walk(extremity, source, target, seen)
-    return len(source) // 2 - cycles - odd_paths // 2
-
-
-@inlined
-def _walk(start: int, first: Ints, second: Ints, seen: Bools) -> bool:
-    """Follow the two genomes in turn. True if the walk ends at a telomere of the first."""
-    here = start
-    while True:
-        # Unsigned indices spare numba's test for negative ones, which would slow each link.
-        seen[np.uint32(here)] = True
-        across = first[np.uint32(here)]
-        if across < 0:
-            return True
-        seen[np.uint32(across)] = True
-        here = second[np.uint32(across)]
-        if here < 0 or here == start:
-            return False
+    size = len(source)
+    # A telomere of the source is a negative end. Writes to it fall in the two spare places.
+    far_end, smaller = np.empty(size + 2, np.int32), np.empty(size // 2 + 1, np.int32)
+    adjacencies = cycles = odd_paths = 0
+    for x in range(size):
+        far_end[x], smaller[adjacencies] = source[x], x
+        adjacencies += target[x] > x
+    for k in range(adjacencies):
+        x = smaller[k]
+        y = target[x]
+        a, b = far_end[x], far_end[y]
+        cycles += a == y
+        far_end[a], far_end[b] = b, a
+    for x in range(size):
+        odd_paths += max(target[x], far_end[x]) < 0
+    return size // 2 - cycles - odd_paths // 2
