@@ -9,7 +9,7 @@ The factorials can have several peaks, each with its own t. They are sought from
 starts, and each labeling is shared out among those found, by nearness. Then:
 
 - the count is the sum, over peaks, of an annealed estimate of the peak's share;
-- the chain makes single flips, borrows parts of exact tilted draws, and jumps between peaks: it
+- the chain makes single flips, swaps parts with exact tilted draws, and jumps between peaks: it
   anneals back to one tilt, takes a fresh draw at another, and anneals forward, with a Metropolis
   test on the two weights.
 
@@ -22,25 +22,23 @@ from typing import NamedTuple
 import numpy as np
 
 from rearrange.plugin import Bools, Budget, Floats, Random
-from rearrange_scj.flipping import exchange, flip
 from rearrange_scj.gibbs import Wide, log_mean
 from rearrange_scj.metropolis import FlipChain
+from rearrange_scj.peaks import root_lengths, seek_peaks
 from rearrange_scj.pieces import Pieces, Schedule
 from rearrange_scj.rooting import Pinned
 
-_SECONDS_TO_SEEK, _SECONDS_TO_TILT, _SECONDS_TO_TUNE = 4, 10, 4
+_SECONDS_TO_TILT, _SECONDS_TO_TUNE = 10, 4
 """The nominal time for each part of the preparation."""
-_STARTS = range(4, 97)
 _MOST_PEAKS = 16
-_SWEEPS_TO_CLIMB, _LOOKS, _SWEEPS_PER_LOOK = 24, 12, 3
-_APART = 1.0
-"""Peaks differ if the root of an edge's length does by this much: two Poisson deviations."""
-_TRIALS = 8
-_ROUNDS = 4
-"""The sweeps of flips, and the tilted draws to borrow from, in one step of the chain."""
+_TRIALS = 12
+_LEAST_VISITS = 0.1
+"""Beside the heaviest peak. A peak that seems light may only be hard to weigh."""
+_ROUNDS = 12
+"""The sweeps in one step of the chain."""
 
 
-class _Peak(NamedTuple):
+class _Tilt(NamedTuple):
     field: Floats
     log_total: float
     schedule: Schedule
@@ -55,23 +53,22 @@ class Annealed(FlipChain):
         self._narrow = np.ones(self.size, np.bool_)
         if self._wide:
             self._narrow[self._wide.variables] = False
-        self._sweep_cost = self.flip_cost * self.size
-        self._call_cost = 2e-5 + 3e-8 * len(pinned.choices.changes)
 
-        found = self._seek(budget, rng)
+        found = seek_peaks(self, budget, rng)
         affordable = budget.allows(_SECONDS_TO_TILT / (4e-5 * self.size + 3e-7 * pieces.work))
-        self._roots = found[: min(max(affordable, 1), _MOST_PEAKS)]
-        """For each peak, the square roots of its edges' lengths."""
-        fields = [self.field(2 * np.log(roots)) * self._narrow for roots in self._roots]
-        self._peaks = [_Peak(field, *pieces.tilted(field, budget)) for field in fields]
+        kept = found[: min(max(affordable, 1), _MOST_PEAKS)]
+        self._roots = np.array([peak.roots for peak in kept])
+        fields = [peak.field * self._narrow for peak in kept]
+        self._tilts = [_Tilt(field, *pieces.tilted(field, budget)) for field in fields]
         self._stages, logs = self._tune(budget, rng)
-        self._log_chances = logs / 2 - np.logaddexp.reduce(logs / 2)
+        tempered = np.maximum((logs - logs.max()) / 2, math.log(_LEAST_VISITS))
+        self._log_chances = tempered - np.logaddexp.reduce(tempered)
         """How often each peak is tried: by the root of its weight, so that light ones are seen."""
-        self._jump_rate = min(1.0, 4 * _ROUNDS / self._stages) if len(fields) > 1 else 0.0
+        self._jump_rate = min(1.0, 2 * _ROUNDS / self._stages) if len(fields) > 1 else 0.0
 
-        run_cost = self._stages * self._sweep_cost + self._call_cost + 2e-4
+        run_cost = self._stages * self.sweep_cost + self.call_cost + 2e-4
         self.sweep = 1
-        self.cost = 2 * _ROUNDS * self._sweep_cost + 2 * self._call_cost + 2e-4
+        self.cost = _ROUNDS * self.sweep_cost + self.call_cost + 2e-4
         self.cost += 2 * self._jump_rate * run_cost
         self.estimate_cost = self._visits.sum() * (
             run_cost + (self._wide.estimate_cost if self._wide else 0)
@@ -96,10 +93,8 @@ class Annealed(FlipChain):
     def advance(self, state: Bools, steps: int, rng: Random) -> Bools:
         chances = np.exp(self._log_chances)
         for _ in range(steps):
-            peak = self._peaks[rng.choice(len(chances), p=chances)]
-            partners = np.ascontiguousarray(peak.schedule.draw(_ROUNDS, rng).T)
-            exchange(self.web, state, peak.field, partners, self._narrow, rng)
-            flip(self.web, state, peak.field, np.ones(_ROUNDS), self.size, rng)
+            field, _, schedule = self._tilts[rng.choice(len(chances), p=chances)]
+            self.sweeps(state, field, np.ones(_ROUNDS), rng, schedule)
             if rng.random() < self._jump_rate:
                 state = self._jump(state, int(rng.choice(len(chances), p=chances)), rng)
         return state
@@ -108,38 +103,10 @@ class Annealed(FlipChain):
     def _visits(self) -> Floats:
         return np.exp(self._log_chances - self._log_chances.max())
 
-    def _root_lengths(self, bits: Bools) -> Floats:
-        """For each edge, the root of the mean of what one more operation would multiply by."""
-        lengths = self.pinned.choices.changes.lengths(bits).mean(axis=0)
-        roots: Floats = np.sqrt(lengths + self.pinned.spare + 0.5)
-        return roots
-
-    def _seek(self, budget: Budget, rng: Random) -> Floats:
-        """The peaks that chains from extreme starts climb to, the most often reached first."""
-        sweeps = _SWEEPS_TO_CLIMB + _LOOKS * _SWEEPS_PER_LOOK
-        affordable = budget.allows(
-            _SECONDS_TO_SEEK / (sweeps * self._sweep_cost + _LOOKS * self._call_cost)
-        )
-        level = np.zeros(self.size)
-        peaks: list[list[Floats]] = []
-        for number in range(np.clip(affordable, _STARTS[0], _STARTS[-1])):
-            bits = self.start(number, rng)
-            self.sweeps(bits, level, np.ones(_SWEEPS_TO_CLIMB), rng)
-            looks = []
-            for _ in range(_LOOKS):
-                self.sweeps(bits, level, np.ones(_SWEEPS_PER_LOOK), rng)
-                looks.append(bits.copy())
-            roots = self._root_lengths(np.array(looks).T)
-            near = (peak for peak in peaks if np.abs(np.mean(peak, axis=0) - roots).max() < _APART)
-            if (peak := next(near, None)) is None:
-                peaks.append(peak := [])
-            peak.append(roots)
-        return np.array([np.mean(peak, axis=0) for peak in sorted(peaks, key=len, reverse=True)])
-
     def _tune(self, budget: Budget, rng: Random) -> tuple[int, Floats]:
         """Enough stages for the heaviest peak's weights to agree, and each peak's log weight."""
-        peaks = range(len(self._peaks))
-        most = budget.allows(_SECONDS_TO_TUNE / (self._sweep_cost * _TRIALS * len(peaks)))
+        peaks = range(len(self._tilts))
+        most = budget.allows(_SECONDS_TO_TUNE / (self.sweep_cost * _TRIALS * len(peaks)))
         stages = 4
         while True:
             logs = np.array(
@@ -154,7 +121,7 @@ class Annealed(FlipChain):
         """How a labeling is shared out among the peaks."""
         if len(self._roots) == 1:
             return np.zeros(1)
-        nearness = -2 * ((self._roots - self._root_lengths(bits[:, None])) ** 2).sum(axis=1)
+        nearness = -2 * ((self._roots - root_lengths(self.pinned, bits[:, None])) ** 2).sum(axis=1)
         logs: Floats = nearness - np.logaddexp.reduce(nearness)
         return logs
 
@@ -163,9 +130,9 @@ class Annealed(FlipChain):
 
     def _anneal(self, peak: int, bits: Bools, stages: int, rng: Random) -> float:
         """Draw the narrow pieces at a peak's tilt and anneal; return the log weight."""
-        field, log_total, schedule = self._peaks[peak]
+        field, log_total, schedule = self._tilts[peak]
         np.copyto(bits, schedule.draw(1, rng)[:, 0], where=self._narrow)
-        gap = self.sweeps(bits, field, self._heats(stages), rng)
+        gap = self.sweeps(bits, field, self._heats(stages), rng, schedule).gap
         return log_total + gap + float(self._log_shares(bits)[peak])
 
     def _weigh(self, peak: int, stages: int, effort: int, rng: Random) -> float:
@@ -180,10 +147,10 @@ class Annealed(FlipChain):
         here = int(rng.choice(len(shares), p=np.exp(shares)))
         if here == there:
             return state
-        field, log_total, _ = self._peaks[here]
+        field, log_total, schedule = self._tilts[here]
         bits = state.copy()
         backwards = self._heats(self._stages)[::-1].copy()
-        old = log_total + self.sweeps(bits, field, backwards, rng) + shares[here]
+        old = log_total + self.sweeps(bits, field, backwards, rng, schedule).gap + shares[here]
         new = self._anneal(there, bits, self._stages, rng)
         log_ratio = new - old + self._log_chances[here] - self._log_chances[there]
         return bits if -rng.exponential() < log_ratio else state

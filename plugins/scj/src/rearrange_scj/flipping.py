@@ -4,7 +4,12 @@ Flipping a variable adds or removes one operation on each edge around its ancest
 a factorial and merges or splits one path, so the ratio of weights costs a walk along those paths.
 Single flips reach every labeling, since each can be emptied one variable at a time.
 
-At *heat* s, a labeling x with W(x) scenarios has the log weight s log W(x) + (1 - s) field . x.
+A labeling x with W(x) scenarios has the *gap* log W(x) - field . x, and at *heat* s the log weight
+field . x + s gap. Heat 1 is the target, and heat 0 can be drawn exactly.
+
+Given a partner drawn at heat 0, the two labelings can swap any connected set of the variables in
+which they differ (Houdayer's cluster move). A swap is its own inverse and leaves those sets as
+they were. It crosses at once what single flips cross only through labelings of little weight.
 """
 
 import math
@@ -39,7 +44,8 @@ class Web(NamedTuple):
     clause_bounds: Ints
     spare: Ints
     logs: Floats
-    """For each number, its logarithm and that of the share of a path of that size."""
+    log_shares: Floats
+    """For each number, its logarithm, and that of the share of a path of that size."""
 
     @classmethod
     def of(cls, pinned: Pinned) -> Self:
@@ -53,7 +59,6 @@ class Web(NamedTuple):
             choices.size, np.column_stack([changes.more, changes.less]).ravel()
         )
         longest = int(np.bincount(changes.edge).max(initial=0)) + 2
-        logs = np.column_stack([np.log(np.arange(longest + 1).clip(1)), log_path_shares(longest)])
         return cls(
             changes.side.astype(np.int64),
             changes.ends,
@@ -63,127 +68,170 @@ class Web(NamedTuple):
             clauses[by_variable],
             clause_bounds,
             pinned.spare,
-            logs,
+            np.log(np.arange(longest + 1).clip(1)),
+            log_path_shares(longest),
         )
 
 
+class _State(NamedTuple):
+    bits: Bools
+    field: Floats
+    holder: Ints
+    """The cut and the join that are made at each end."""
+    lengths: Ints
+    """The length of each edge, with its spare."""
+    members: Ints
+    bounds: Ints
+    """Where each set of variables to flip begins in `members`."""
+    gains: Floats
+    """For each variable: what being 1 added to log W, summed over its tries; and their number."""
+
+
 @borrowing
-def _toggle(web: Web, row: int, adding: bool, holder: Ints, lengths: Ints) -> float:
-    """Add or remove one operation, and return the change in log W."""
+def _toggle(web: Web, state: _State, row: int) -> float:
+    """Add an operation that is not made, or remove one that is; return the change in log W."""
+    edge, side, holder = web.operations[row, _EDGE], web.side[row], state.holder
+    adding = holder[web.ends[row, 0], side] != row
     left, _, end = walk(row, web.ends[row, 0], web.side, web.ends, holder)
-    if end == web.ends[row, 1]:
+    if end == web.ends[row, 1]:  # A cycle has half the share of the path that it closes.
         gain = -math.log(2)
     else:
         right = walk(row, web.ends[row, 1], web.side, web.ends, holder)[0]
-        gain = web.logs[left + right + 1, 1] - web.logs[left, 1] - web.logs[right, 1]
-    edge, side = web.operations[row, _EDGE], web.side[row]
-    gain += web.logs[lengths[edge] + adding, 0]
-    lengths[edge] += 1 if adding else -1
+        gain = web.log_shares[left + right + 1] - web.log_shares[left] - web.log_shares[right]
+    gain += web.logs[state.lengths[edge] + adding]
+    state.lengths[edge] += 1 if adding else -1
     holder[web.ends[row, 0], side] = holder[web.ends[row, 1], side] = row if adding else NOBODY
     return gain if adding else -gain
 
 
 @borrowing
-def _flip(web: Web, members: Ints, count: int, bits: Bools, holder: Ints, lengths: Ints) -> float:
-    """Flip the first `count` members, and return the change in log W."""
-    for member in range(count):
-        bits[members[member]] ^= True
+def _flip(web: Web, state: _State, first: int, last: int) -> float:
+    """Flip `state.members[first:last]`, and return the change in log W."""
+    bits = state.bits
+    for member in range(first, last):
+        bits[state.members[member]] ^= True
     gain = 0.0
     for adding in (False, True):
-        for member in range(count):
-            v = members[member]
+        for member in range(first, last):
+            v = state.members[member]
             for index in range(web.touched_bounds[v], web.touched_bounds[v + 1]):
                 row = web.touched[index]
                 wanted = bits[web.operations[row, _MORE]] > bits[web.operations[row, _LESS]]
-                held = holder[web.ends[row, 0], web.side[row]] == row
+                held = state.holder[web.ends[row, 0], web.side[row]] == row
                 if wanted == adding and held != adding:
-                    gain += _toggle(web, row, adding, holder, lengths)
+                    gain += _toggle(web, state, row)
     return gain
 
 
+@borrowing
+def _try(
+    web: Web, state: _State, first: int, last: int, heat: float, alone: bool, rng: Random
+) -> float:
+    """Flip `state.members[first:last]` if a Metropolis test allows; return the gap's change."""
+    pull = 0.0
+    for member in range(first, last):
+        v = state.members[member]
+        pull += -state.field[v] if state.bits[v] else state.field[v]
+    change = _flip(web, state, first, last) - pull
+    if alone:
+        v = state.members[first]
+        state.gains[0, v] += change + pull if state.bits[v] else -change - pull
+        state.gains[1, v] += 1
+    # In a swap the partner takes what we give up, so the field's own pull cancels.
+    if rng.random() < np.exp(heat * change + (pull if alone else 0.0)):
+        return change
+    _flip(web, state, first, last)
+    return 0.0
+
+
+@borrowing
+def _single_flips(web: Web, state: _State, tries: int, heat: float, rng: Random) -> float:
+    """A try at one of the constants does nothing, which keeps the chain aperiodic."""
+    change = 0.0
+    for _ in range(tries):
+        v = state.members[0] = below(len(state.bits), rng)
+        allowed = v >= CONSTANTS
+        for index in range(web.clause_bounds[v], web.clause_bounds[v + 1]):
+            allowed &= (
+                web.clauses[index, _OWN_VALUE] == state.bits[v]
+                or web.clauses[index, _OTHER_VALUE] != state.bits[web.clauses[index, _OTHER]]
+            )
+        if allowed:
+            change += _try(web, state, 0, 1, heat, True, rng)
+    return change
+
+
+@borrowing
+def _gather(web: Web, state: _State, differs: Bools) -> int:
+    """List the connected sets of the variables that differ, and count them. Clears `differs`."""
+    sets = done = count = 0
+    for seed in range(len(differs)):
+        if not differs[seed]:
+            continue
+        state.members[count], differs[seed] = seed, False
+        count += 1
+        while done < count:
+            v = state.members[done]
+            done += 1
+            for index in range(web.clause_bounds[v], web.clause_bounds[v + 1]):
+                other = web.clauses[index, _OTHER]
+                if differs[other]:
+                    state.members[count], differs[other] = other, False
+                    count += 1
+        sets += 1
+        state.bounds[sets] = count
+    return sets
+
+
+@borrowing
+def _swaps(web: Web, state: _State, differs: Bools, heat: float, rng: Random) -> float:
+    """Try each connected set of differences from a partner, in one order or the opposite."""
+    sets, backwards = _gather(web, state, differs), rng.random() < 0.5
+    change = 0.0
+    for turn in range(sets):
+        index = sets - 1 - turn if backwards else turn
+        change += _try(web, state, state.bounds[index], state.bounds[index + 1], heat, False, rng)
+    return change
+
+
 @kernel
-def _lay_out(web: Web, bits: Bools) -> tuple[Ints, Ints, float]:
-    """The operation at each end, the length of each edge with its spare, and log W."""
-    holder, lengths = np.full((2 * len(web.side), 2), NOBODY), web.spare.copy()
-    log_weight = 0.0
+def run(
+    web: Web,
+    bits: Bools,
+    field: Floats,
+    heats: Floats,
+    tries: int,
+    partners: Bools,
+    shared: Bools,
+    rng: Random,
+) -> tuple[Floats, Floats]:
+    """Move `bits` at each heat in turn. Give the gap at first and after each heat, and the gains.
+
+    A heat gets `tries` single flips. If there are partners, a row for each heat, it also gets swaps
+    of the `shared` variables and then as many flips again. The whole of that is reversible.
+    """
+    state = _State(
+        bits,
+        field,
+        np.full((2 * len(web.side), 2), NOBODY),
+        web.spare.copy(),
+        np.empty(len(bits), np.int64),
+        np.zeros(len(bits), np.int64),
+        np.zeros((2, len(bits))),
+    )
+    gap = 0.0
     for row in range(len(web.side)):
         if bits[web.operations[row, _MORE]] > bits[web.operations[row, _LESS]]:
-            log_weight += _toggle(web, row, True, holder, lengths)
-    return holder, lengths, log_weight
-
-
-@borrowing
-def _may_flip(web: Web, v: int, bits: Bools) -> bool:
-    allowed = v >= CONSTANTS
-    for index in range(web.clause_bounds[v], web.clause_bounds[v + 1]):
-        allowed &= (
-            web.clauses[index, _OWN_VALUE] == bits[v]
-            or web.clauses[index, _OTHER_VALUE] != bits[web.clauses[index, _OTHER]]
-        )
-    return allowed
-
-
-@kernel
-def flip(web: Web, bits: Bools, field: Floats, heats: Floats, tries: int, rng: Random) -> Floats:
-    """Try some flips at each heat. The result is log W - field . x at first and after each heat.
-
-    A try at one of the constants does nothing, which keeps the chain aperiodic.
-    """
-    holder, lengths, gap = _lay_out(web, bits)
+            gap += _toggle(web, state, row)
     for v in range(len(bits)):
         gap -= field[v] * bits[v]
-    gaps, members = np.full(len(heats) + 1, gap), np.empty(1, np.int64)
+    gaps, differs = np.full(len(heats) + 1, gap), np.empty(len(bits), np.bool_)
     for stage in range(len(heats)):
-        for _ in range(tries):
-            v = members[0] = below(len(bits), rng)
-            if _may_flip(web, v, bits):
-                pull = -field[v] if bits[v] else field[v]
-                change = _flip(web, members, len(members), bits, holder, lengths) - pull
-                if rng.random() < np.exp(heats[stage] * change + pull):
-                    gap += change
-                else:
-                    _flip(web, members, len(members), bits, holder, lengths)
+        gap += _single_flips(web, state, tries, heats[stage], rng)
+        if len(partners):
+            for v in range(len(bits)):
+                differs[v] = shared[v] and partners[stage, v] != bits[v]
+            gap += _swaps(web, state, differs, heats[stage], rng)
+            gap += _single_flips(web, state, tries, heats[stage], rng)
         gaps[stage + 1] = gap
-    return gaps
-
-
-@borrowing
-def _gather(web: Web, seed: int, differs: Bools, members: Ints) -> int:
-    """Move the variables that clauses link to `seed` from `differs` to `members`; count them."""
-    members[0], differs[seed] = seed, False
-    done, count = 0, 1
-    while done < count:
-        v = members[done]
-        done += 1
-        for index in range(web.clause_bounds[v], web.clause_bounds[v + 1]):
-            other = web.clauses[index, _OTHER]
-            if differs[other]:
-                members[count], differs[other] = other, False
-                count += 1
-    return count
-
-
-@kernel
-def exchange(
-    web: Web, bits: Bools, field: Floats, partners: Bools, movable: Bools, rng: Random
-) -> None:
-    """Borrow parts of each row of `partners`, which are independent draws at heat 0.
-
-    Two labelings can swap any connected set of the variables in which they differ. Each swap is
-    its own inverse and leaves those sets as they were, so it is a Metropolis move on the pair. It
-    crosses in one step what single flips would cross only through labelings of little weight.
-    """
-    holder, lengths, _ = _lay_out(web, bits)
-    members, differs = np.empty(len(bits), np.int64), np.empty(len(bits), np.bool_)
-    for partner in range(len(partners)):
-        for v in range(len(bits)):
-            differs[v] = movable[v] and partners[partner, v] != bits[v]
-        for seed in range(len(bits)):
-            if differs[seed]:
-                count = _gather(web, seed, differs, members)
-                pull = 0.0
-                for member in range(count):
-                    v = members[member]
-                    pull += -field[v] if bits[v] else field[v]
-                if rng.random() >= np.exp(_flip(web, members, count, bits, holder, lengths) - pull):
-                    _flip(web, members, count, bits, holder, lengths)
+    return gaps, state.gains

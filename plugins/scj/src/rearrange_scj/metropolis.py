@@ -4,17 +4,30 @@ Miklós and Smith showed that it can mix torpidly: the factorials reward a media
 genome, and the medians between two such peaks weigh exponentially less.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from rearrange.plugin import Array, Bools, Budget, Chain, Draws, Floats, Random
 from rearrange_scj.changes import CONSTANTS, blank
-from rearrange_scj.flipping import Web, flip
+from rearrange_scj.flipping import Web, run
+from rearrange_scj.pieces import Schedule
 from rearrange_scj.rooting import Pinned
 from rearrange_scj.zigzag import shares, whole
 
-FLIP_COST = 2e-7
+_FLIP_COST = 2e-7
+_NO_PARTNERS = np.zeros((0, 0), np.bool_)
 _SPREAD = 3.0
 _SWEEPS_TO_SETTLE = 10
+
+
+class Swept(NamedTuple):
+    """What some sweeps saw."""
+
+    gap: float
+    """The mean gap on the way, which is the log weight of an annealing."""
+    gains: Floats
+    """For each variable: what being 1 added to log W, summed over its tries; and their number."""
 
 
 class FlipChain(Chain[Bools]):
@@ -30,7 +43,9 @@ class FlipChain(Chain[Bools]):
         if self.size == CONSTANTS and lengths.max() <= 2:
             (share,) = shares(changes.ends, np.zeros(len(changes), np.int64), 1)
             self.unique = whole(share, *lengths.tolist()) == 1
-        self.flip_cost = self.cost = FLIP_COST * max(1, len(changes.uncertain) / self.size / 4)
+        self.sweep_cost = _FLIP_COST * max(self.size, len(changes.uncertain) / 4)
+        self.call_cost = 2e-5 + 3e-8 * len(changes)
+        self.cost = self.sweep_cost / self.size
 
     def field(self, log_lengths: Floats) -> Floats:
         """The field under which each operation multiplies the weight by its edge's length."""
@@ -41,14 +56,28 @@ class FlipChain(Chain[Bools]):
         )
         return np.where(np.arange(self.size) < CONSTANTS, 0.0, field)
 
-    def sweeps(self, bits: Bools, field: Floats, heats: Floats, rng: Random) -> float:
-        """Make a sweep of flips at each heat; return the mean of log W - field . x on the way."""
-        total, at_once = 0.0, max(1, int(0.1 / (self.flip_cost * self.size)))
+    def sweeps(
+        self,
+        bits: Bools,
+        field: Floats,
+        heats: Floats,
+        rng: Random,
+        tilted: Schedule | None = None,
+    ) -> Swept:
+        """Make a sweep at each heat, with swaps if there are draws at this field to swap with."""
+        gains = np.zeros((2, self.size))
+        total, at_once = 0.0, max(1, int(0.05 / self.sweep_cost))
         for done in range(0, len(heats), at_once):
             Budget().check()
-            gaps = flip(self.web, bits, field, heats[done : done + at_once], self.size, rng)
+            some = heats[done : done + at_once]
+            partners, shared, tries = _NO_PARTNERS, _NO_PARTNERS.ravel(), self.size
+            if tilted:
+                partners = np.ascontiguousarray(tilted.draw(len(some), rng).T)
+                shared, tries = tilted.drawn, self.size // 4
+            gaps, more = run(self.web, bits, field, some, tries, partners, shared, rng)
             total += gaps[done > 0 :].sum()
-        return total / (len(heats) + 1)
+            gains += more
+        return Swept(total / (len(heats) + 1), gains)
 
     def start(self, number: int, rng: Random) -> Bools:
         """A labeling with some random edges nearly as short, and others as long, as can be."""
@@ -58,7 +87,8 @@ class FlipChain(Chain[Bools]):
         return bits
 
     def advance(self, state: Bools, steps: int, rng: Random) -> Bools:
-        flip(self.web, state, np.zeros(self.size), np.ones(1), steps, rng)
+        level, alone = np.zeros(self.size), _NO_PARTNERS
+        run(self.web, state, level, np.ones(1), steps, alone, alone.ravel(), rng)
         return state
 
     def observe(self, state: Bools) -> Array:

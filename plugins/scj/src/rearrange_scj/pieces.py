@@ -43,11 +43,13 @@ class Schedule:
     """Independent draws of the variables of some eliminated pieces."""
 
     def __init__(self, size: int, pieces: Iterable[tuple[Ints, list[Step]]]) -> None:
-        self._size = size
+        self.drawn = np.zeros(size, np.bool_)
+        """Which variables the pieces have."""
         chances: list[Floats] = [np.empty(0)]
         offset = 0
         rows: dict[tuple[int, int], list[tuple[Ints, int]]] = defaultdict(list)
         for copies, steps in pieces:
+            self.drawn[copies] = True
             depth: dict[int, int] = {}
             for variable, scope, chance in steps:
                 depth[variable] = depth[scope[0]] + 1 if scope else 0
@@ -64,7 +66,7 @@ class Schedule:
 
     def draw(self, n: int, rng: Random) -> Bools:
         """Columns of bits, with zero for the variables of other pieces."""
-        bits = blank(self._size, n)
+        bits = blank(len(self.drawn), n)
         for variables, scopes, offsets in self._levels:
             shape = len(variables), n if len(scopes) else 1
             entry = np.zeros(shape, np.uint8 if len(scopes) <= 8 else np.int32)
