@@ -2,6 +2,8 @@ from .api import count as count
 from .api import sample as sample
 from .bundled import example as example
 from .catalogue import models as models
+from .comparison.api import compare as compare
+from .comparison.comparison import Comparison as Comparison
 from .counts import Count as Count
 from .distance_matrix import Distances as Distances
 from .distance_matrix import distance as distance
@@ -18,6 +20,9 @@ from .formats.orders import format_orders as format_orders
 from .formats.trees import parse_tree as parse_tree
 from .formats.trees import read_tree as read_tree
 from .genome import Genome as Genome
+from .hypotheses.api import breakpoint_test as breakpoint_test
+from .hypotheses.api import replichore_test as replichore_test
+from .hypotheses.result import Significance as Significance
 from .inspection import inspect as inspect
 from .model import Model as Model
 from .next_steps import Steps as Steps

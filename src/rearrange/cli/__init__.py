@@ -6,7 +6,19 @@ from typing import Annotated
 
 import typer
 
-from rearrange.cli import count, distance, inspect, models, report, sample, simulate, steps
+from rearrange.cli import (
+    check,
+    compare,
+    count,
+    distance,
+    inspect,
+    models,
+    report,
+    sample,
+    simulate,
+    steps,
+    test,
+)
 from rearrange.cli.commands import command
 from rearrange.cli.terminal import Talk
 
@@ -20,6 +32,8 @@ app = typer.Typer(
 )
 app.command(cls=models.WithSamplerOptions)(command(sample.sample))
 app.command(cls=models.WithSamplerOptions)(command(count.count))
+app.command()(command(compare.compare))
+app.command("test", cls=models.WithSamplerOptions)(command(test.run_test))
 for function in (
     distance.distance,
     steps.steps,
@@ -27,6 +41,7 @@ for function in (
     inspect.inspect,
     simulate.simulate,
     models.models,
+    check.check,
 ):
     app.command()(command(function))
 

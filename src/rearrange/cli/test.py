@@ -1,0 +1,85 @@
+"""`rearrange test`."""
+
+import json
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from rearrange.cli import options as shared
+from rearrange.cli.commands import finish
+from rearrange.cli.terminal import facts, say
+from rearrange.errors import InputError, suggestion
+
+_HYPOTHESES = ("breakpoints", "replichores")
+_ALSO_KNOWN_AS = {"rbm": "breakpoints", "breakpoint": "breakpoints", "replichore": "replichores"}
+
+
+def run_test(
+    hypothesis: Annotated[
+        str,
+        Argument(
+            metavar="breakpoints|replichores",
+            help="The Random Breakpoint Model, or selection for balanced replichores.",
+        ),
+    ],
+    given: shared.Input,
+    resources: shared.Resources,
+    model: shared.Model,
+    reference: Annotated[
+        str | None,
+        Option(metavar="GENOME", help="The genome that positions and lengths are measured on."),
+    ] = None,
+    origin: Annotated[
+        int | None, Option(metavar="BP", help="For replichores: the origin on --reference.")
+    ] = None,
+    terminus: Annotated[
+        int | None, Option(metavar="BP", help="For replichores: the terminus on --reference.")
+    ] = None,
+    sites: Annotated[
+        str | None,
+        Option(
+            metavar="bases|blocks|N",
+            help="Where the null may break: at any base pair, only between the blocks, or between "
+            "N even markers. By default bases for synteny blocks with coordinates, else blocks.",
+        ),
+    ] = None,
+    simulations: Annotated[int, Option(help="How many null data sets.")] = 199,
+    n: Annotated[int, Option("-n", help="The most draws from each data set.")] = 20,
+    sampler: shared.Sampler = None,
+    option: shared.SamplerOptions = None,
+    seed: shared.Seed = None,
+    as_json: shared.Json = False,
+) -> None:
+    """Test for fragile sites, or for selection on replichores."""
+    from attrs import evolve
+
+    from rearrange.cli.reading import read_problem
+    from rearrange.headline import about_problem
+    from rearrange.hypotheses.api import breakpoint_test, replichore_test
+
+    name = _ALSO_KNOWN_AS.get(hypothesis.casefold(), hypothesis.casefold())
+    if name not in _HYPOTHESES:
+        raise InputError(f"There is no test '{hypothesis}'. {suggestion(name, _HYPOTHESES)}")
+    if given == shared.Input():
+        raise InputError("No genomes are given. Name a file, --example or --permutation.")
+    if name == "breakpoints" and (origin, terminus) != (None, None):
+        raise InputError("--origin and --terminus belong to `rearrange test replichores`.")
+    if name == "replichores" and None in (origin, terminus):
+        raise InputError("Give --origin and --terminus, in base pairs on the genome --reference.")
+    posed, _ = read_problem(given, model, None, sampler, as_json)
+    asked: dict[str, Any] = {"reference": reference, "sites": sites, "simulations": simulations}
+    asked |= {"n": n, "seed": seed, "sampler": sampler, "options": shared.sampler_options(option)}
+    with resources.keywords() as keywords:
+        if origin is None or terminus is None:
+            result = breakpoint_test(posed, progress=True, **asked, **keywords)
+        else:
+            result = replichore_test(
+                posed, origin=origin, terminus=terminus, progress=True, **asked, **keywords
+            )
+    if as_json:
+        say(json.dumps(result.as_json()))
+    else:
+        notes = [("Note", each) for each in result.notices if each not in posed.notices]
+        notes += [("Shortfall", each) for each in result.shortfalls]
+        say(facts([*about_problem(evolve(posed, kind=result.problem)), *result.facts(), *notes]))
+    finish(result.shortfalls)
