@@ -75,6 +75,12 @@ class Count:
             return "unknown"
         return f"about {_power(self.log10)} (95% interval {_power(low)} to {_power(high)})"
 
+    def _repr_html_(self) -> str:
+        from rearrange.headline import count_facts
+        from rearrange.report.page import fragment
+
+        return fragment([("Problem", f"{self.model} {self.problem}"), *count_facts(self)])
+
     def __repr__(self) -> str:
         score = "score" if self.optimal else "best score found"
         return f"<Count {self.model} {self.problem}: {score} {self.score}, {self}>"

@@ -27,6 +27,8 @@ from rearrange.solution import Group, Solution
 if TYPE_CHECKING:
     import pandas
 
+    from rearrange.report.page import Plot
+
 _READ_AHEAD = 64
 
 
@@ -121,6 +123,12 @@ class Samples(Sequence[Solution]):
     def regions(self) -> dict[str, Genome]:
         """For each selected ancestor, its contiguous regions at the support threshold."""
         return {each.name: each.regions for each in self.reconstructions()}
+
+    def plots(self) -> dict[str, "Plot"]:
+        """The figures of the report, by name. Each shows in a notebook, and can be saved."""
+        from rearrange.report.run import run_plots
+
+        return run_plots(self)
 
     def write_report(self, path: StrPath) -> None:
         """Write the report: one HTML file that works offline."""

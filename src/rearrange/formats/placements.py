@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
 from itertools import pairwise
 
 import numpy as np
@@ -24,10 +25,21 @@ STRANDS = {
 def position(text: str, index: int, source: Source) -> int:
     """A coordinate, as programs and spreadsheets write it."""
     if not (text.isascii() and text.isdigit() and len(text) < 16):
-        if not re.fullmatch(r"[0-9]{1,3}([, '\u00a0\u202f][0-9]{3}){1,4}|[0-9]{1,15}\.0", text):
+        if re.fullmatch(r"[0-9]{1,3}([, '\u00a0\u202f][0-9]{3}){1,4}", text):
+            return int(re.sub(r"\D", "", text))
+        if not re.fullmatch(r"[0-9]{1,15}", digits := _as_digits(text)):
             raise source.error(index, f"{quoted(text)} is not a position in whole base pairs.")
-        text = re.sub(r"\.0$|\D", "", text)
+        return int(digits)
     return int(text)
+
+
+def _as_digits(text: str) -> str:
+    """Undo `12.0` and `1e+05`, as pandas and R write whole numbers. A spreadsheet's `1.23E+08`
+    has been rounded, so it stays as it is."""
+    if re.fullmatch(r"[0-9]{1,15}(\.0|(\.[0-9]{1,15})?e\+?[01]?[0-9])", text):
+        value = Decimal(text)
+        return str(int(value)) if value == int(value) else text
+    return text
 
 
 def assemble(
@@ -48,14 +60,16 @@ def assemble(
         found[genome][sequence].append((low, high, block, sign, index))
         origins.setdefault(genome, index)
     check_limit("genomes", len(found), source.name)
+    _check_spelling(origins, source)
     written = {row[2] for genome in found.values() for rows in genome.values() for row in rows}
     check_limit("blocks", len(written), source.name)
-    kept = {name: block_name(name) for name in written}
+    kept = {name: block_name(_as_digits(name)) for name in written}
     blocks = tuple(sorted(set(kept.values()), key=natural))
     numbers = {name: number for number, name in enumerate(blocks, 1)}
     genomes = {}
     for name, sequences in found.items():
         titles = tuple(sorted(sequences, key=natural))
+        _check_spelling({title: sequences[title][0][4] for title in titles}, source)
         for title in titles:
             sequences[title].sort()
             _check_order(sequences[title], source)
@@ -71,6 +85,18 @@ def assemble(
             source.place(origins[name]),
         )
     return genomes
+
+
+def _check_spelling(first_lines: Mapping[str, int], source: Source) -> None:
+    seen: dict[str, str] = {}
+    for name, index in first_lines.items():
+        other = seen.setdefault(name.casefold(), name)
+        if other != name:
+            raise source.error(
+                max(index, first_lines[other]),
+                f"{quoted(other)} and {quoted(name)} differ only in letter case, so they could be "
+                "one name or two. Spell them alike, or make them differ more.",
+            )
 
 
 def _check_order(rows: list[tuple[int, int, str, int, int]], source: Source) -> None:

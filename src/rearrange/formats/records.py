@@ -25,7 +25,7 @@ def read_names(source: Source, genomes: Mapping[str, Genome]) -> dict[str, str]:
         skipped = []
         for index, cells in rows(source, delimiter):
             if (record := records.get(cells[0])) is None:
-                skipped += [cells[0]] if names and not cells[0].startswith("#") else []
+                skipped += [cells[0]] * (not cells[0].startswith("#"))
             elif len(cells) < 2 or not cells[1] or (delimiter == " " and len(cells) > 2):
                 raise source.error(
                     index, f"{quoted(cells[0])} needs a tab and one genome name after it."
@@ -33,7 +33,7 @@ def read_names(source: Source, genomes: Mapping[str, Genome]) -> dict[str, str]:
             elif names.setdefault(record, cells[1]) != cells[1]:
                 raise source.error(index, f"the record {quoted(record)} is given two names.")
         if names:
-            if skipped:
+            if skipped and len(names) < len(genomes):
                 _log.warning(
                     "%s names records that are not there: %s.", source.name, a_few(skipped)
                 )

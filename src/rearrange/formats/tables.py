@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from rearrange.formats.placements import STRANDS, Placement, assemble
-from rearrange.formats.source import Source
+from rearrange.formats.source import Source, quoted
 from rearrange.genome import Genome
 
 _COLUMNS = {
@@ -17,6 +17,7 @@ _COLUMNS = {
     "strand": "strand orientation sign direction",
 }
 _NTSYNT = (1, 2, 0, 3, 4, 5)
+_UNNAMED = "A table without a header is read as ntSynt's; otherwise, name its columns."
 _DELIMITERS = "\t,;| "
 _TITLE_LINES = 100
 
@@ -77,7 +78,8 @@ def _named_columns(cells: list[str], index: int, source: Source) -> dict[str, in
 def _is_ntsynt(cells: list[str]) -> bool:
     return (
         len(cells) >= 6
-        and all(cells[place].isdigit() for place in (0, 3, 4))
+        and all(cells[place][:1].isdigit() for place in (3, 4))
+        and not cells[0].startswith("#")
         and not cells[1].lstrip("+-").isdigit()
         and cells[5] in STRANDS
     )
@@ -88,6 +90,8 @@ def _placements(
 ) -> Iterator[Placement]:
     needed = max(places) + 1
     for index, cells in rows(source, delimiter, begin):
+        if header is None and not cells[0][:1].isdigit() and not cells[0].startswith("#"):
+            raise source.error(index, f"{quoted(cells[0])} is not a block number. {_UNNAMED}")
         if cells == header or (cells[0].startswith("#") and not any(cells[needed - 1 :])):
             continue
         if cells[0].startswith("#"):
