@@ -116,7 +116,9 @@ def test_the_largest_number_of_a_length_is_recovered_from_its_residues(bits):
     assert from_residues(lambda residues, _: residues[0], [number], bits, 16) == number
 
 
-def test_there_are_enough_primes_for_the_longest_result():
+def test_there_are_enough_primes_for_any_result_that_is_accepted():
+    with pytest.raises(OverBudget):
+        from_residues(lambda residues, _: residues[0], [fmpz(1)], MOST_BITS + 1, 16)
     for doublings in range(1, 20):
         primes = _largest_primes(doublings)
         assert len(primes) >= min(2**doublings, MOST_BITS // PRIME_BITS + 1)

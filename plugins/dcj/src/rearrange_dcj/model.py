@@ -40,7 +40,6 @@ class DCJ(Model):
         return list_steps(components_of(source, target))
 
     def count_steps(self, source: Arrangement, target: Arrangement) -> int:
-        """The number of `steps`, in linear time."""
         from rearrange_dcj.components import components_of
         from rearrange_dcj.steps import count_steps
 

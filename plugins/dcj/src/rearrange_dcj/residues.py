@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 from flint import fmpz
 
-from rearrange.plugin import Ints
+from rearrange.plugin import Ints, OverBudget
 
 PRIME_BITS = 23
 """Each prime is between 2^23 and 2^24, and so above any number of blocks."""
@@ -25,6 +25,8 @@ Solver = Callable[[Ints, Ints], Ints]
 
 def from_residues(solve: Solver, inputs: Sequence[fmpz], bits: int, lanes: int) -> fmpz:
     """A result in `range(2**bits)`. `solve` gets at most `lanes` primes at a time."""
+    if bits > MOST_BITS:
+        raise OverBudget(f"the exact count needs a sum of more than {MOST_BITS:,} bits.")
     needed = bits // PRIME_BITS + 1
     primes = _largest_primes(needed.bit_length())[:needed]
     return _solved(solve, inputs, np.array_split(primes, math.ceil(needed / lanes)))

@@ -54,7 +54,7 @@ def seconds_to_sum(paths: EvenPaths) -> float:
         for side in (rows, columns)
         for distance, count in zip(*side, strict=True)
     )
-    if 3 * bits > MOST_BITS:
+    if 3 * bits > MOST_BITS:  # The common denominator may be a few times as long as one term's.
         return math.inf
     per_prime = 4e-10 * columns.states * (len(columns.counts) + 6) + 3e-6 * len(columns.counts)
     return bits / PRIME_BITS * len(rows.counts) * per_prime
