@@ -57,11 +57,15 @@ def _closing(remarks: tuple[str, ...], shortfalls: tuple[str, ...]) -> Facts:
 
 def about_count(problem: Problem, count: Count) -> Facts:
     """The result of `count`."""
-    rows = [*about_problem(problem), _score(count.score, count.lower_bound), _solutions(count)]
-    rows.append(("Method", count.method))
+    return [*about_problem(problem), *count_facts(count, problem.notices)]
+
+
+def count_facts(count: Count, told: tuple[str, ...] = ()) -> Facts:
+    """A count by itself, without the notices that have been `told`."""
+    rows = [_score(count.score, count.lower_bound), _solutions(count), ("Method", count.method)]
     if count.seed is not None:
         rows.append(("Seed", str(count.seed)))
-    remarks = tuple(each for each in count.notices if each not in problem.notices)
+    remarks = tuple(each for each in count.notices if each not in told)
     return rows + _closing(remarks, count.shortfalls)
 
 

@@ -21,7 +21,9 @@ _ROWS_AT_ONCE = 2**16
 
 def write_outputs(samples: Samples, folder: Path) -> list[Path]:
     """Write everything that is made from the draws, and return the paths."""
-    return write_tables(samples, folder)
+    paths = [*write_tables(samples, folder), folder / "report.html"]
+    samples.write_report(paths[-1])
+    return paths
 
 
 def write_tables(samples: Samples, folder: Path) -> list[Path]:

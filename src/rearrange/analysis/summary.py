@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rearrange.analysis.focus import lineages
-from rearrange.analysis.table import Estimate
+from rearrange.analysis.table import Estimate, Table
 from rearrange.samples import Samples
 
 MAIN = ("branches", "adjacencies", "kinds", "reuse", "reversals")
@@ -45,6 +45,23 @@ def base_pairs(value: float) -> str:
 def _cells(estimate: Estimate) -> tuple[str, str, str]:
     error = "unknown" if math.isnan(estimate.mc_error) else number(estimate.mc_error)
     return number(estimate.mean), number(estimate.sd), "exact" if estimate.exact else error
+
+
+def table_listing(table: Table, title: str, most: int) -> Listing:
+    """Any table. Of more than `most` rows, those with the greatest means."""
+    rows = np.arange(len(table))
+    if len(table) > most:
+        rows = np.argsort(-table.estimates.mean, kind="stable")[:most]
+        title += f" ({most} of {len(table):,})"
+    keys = [[column.words[word] for word in column.rows[rows]] for column in table.columns.values()]
+    cells = [
+        (
+            *(f"{part:,}" if isinstance(part, int) else str(part) for part in key),
+            *_cells(table.at(row)),
+        )
+        for row, *key in zip(rows.tolist(), *keys, strict=True)
+    ]
+    return Listing(title, (*table.columns, "mean", "sd", "MC error"), cells, len(keys))
 
 
 def branch_listing(samples: Samples, most: int = _MOST_BRANCHES) -> Listing:

@@ -69,7 +69,10 @@ class Table(Mapping[Key, Estimate]):
         return zip(*(column.values() for column in self.columns.values()), strict=True)
 
     def __getitem__(self, key: Key | str | int) -> Estimate:
-        row = self._rows[key if isinstance(key, tuple) else (key,)]
+        return self.at(self._rows[key if isinstance(key, tuple) else (key,)])
+
+    def at(self, row: int) -> Estimate:
+        """The estimate in a row, counted from 0."""
         return Estimate(*(part[row].item() for part in self.estimates[1:]))
 
     @cached_property

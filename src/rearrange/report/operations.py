@@ -1,0 +1,135 @@
+"""What the operations are, how large, and where on the reference genome they fall."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from rearrange.analysis.layout import Layout
+from rearrange.analysis.reversals import BASE_PAIR_BINS
+from rearrange.analysis.summary import base_pairs, number
+from rearrange.analysis.table import Table
+from rearrange.arrays import Floats
+from rearrange.report.page import Plot
+from rearrange.report.paint import short_names
+from rearrange.report.style import (
+    BLUE,
+    GREY,
+    INK,
+    MOST_SHAPES,
+    PALE,
+    WIDTH,
+    boxes,
+    label,
+    panel,
+    text_width,
+)
+
+_MOST_BARS = 60
+
+
+def kinds_plot(kinds: Table) -> Plot:
+    """The number of operations of each kind."""
+    ranking = np.argsort(-kinds.estimates.mean, kind="stable")
+    names = [label(name) for name in kinds.columns["kind"].values()[ranking]]
+    means, sds = kinds.estimates.mean[ranking], kinds.estimates.sd[ranking]
+    figure = Figure((WIDTH, 0.32 * len(names) + 0.8))
+    axes = panel(figure, text_width(names) + 0.3, 0.6, 1.5, 0.1)
+    axes.barh(range(len(names)), means, 0.7, xerr=sds, color=BLUE, ecolor=INK, tick_label=names)
+    for row, (mean, sd) in enumerate(zip(means, sds, strict=True)):
+        text = number(mean) + f" ± {number(sd)}" * bool(sd)
+        axes.annotate(text, (mean + sd, row), (6, 0), textcoords="offset points", va="center")
+    axes.set(xlabel="Operations in one history", xlim=(0, None), ylim=(len(names) - 0.4, -0.6))
+    return Plot("kinds", "Kinds of operation: mean ± standard deviation between solutions.", figure)
+
+
+def _along(reference: Layout, title: str, top: float) -> tuple[Figure, Axes, Floats]:
+    """Axes along the reference genome, and where on them each sequence begins."""
+    figure = Figure((WIDTH, 3.1))
+    axes = panel(figure, 0.85, 0.6, 0.25, 0.15)
+    edges = np.append(0, np.cumsum(reference.sizes)).astype(np.float64)
+    name, length = label(reference.name), edges[-1]
+    axes.set(xlim=(-0.004 * length, 1.004 * length), ylim=(0, 1.06 * top), ylabel=title)
+    axes.locator_params(axis="y", nbins=6, integer=bool(top > 2))
+    if len(edges) == 2 and reference.has_coordinates:
+        axes.xaxis.set_major_formatter(lambda x, _: base_pairs(x) if x else "0")
+        axes.set_xlabel(f"Position in {name}")
+    elif len(edges) == 2:
+        axes.locator_params(axis="x", integer=True)
+        axes.set_xlabel(f"Position in {name}, in blocks")
+    else:
+        boxes(axes, edges[1:-1:2], 0, reference.sizes[1::2], 2 * top, facecolors=PALE, zorder=0)
+        free, names = -1.0, short_names(reference.genome.sequences)
+        for text, middle in zip(names, (edges[:-1] + edges[1:]) / 2, strict=True):
+            half = text_width([text], 9) / 2 / (WIDTH - 1.1) + 0.001
+            if middle / length - half > free:
+                free, where = middle / length + half, axes.get_xaxis_transform()
+                axes.text(middle, -0.025, text, size=9, ha="center", va="top", transform=where)
+        axes.set_xticks([])
+        unit = "base pairs" if reference.has_coordinates else "blocks"
+        axes.set_xlabel(f"Chromosomes of {name}, to scale in {unit}", labelpad=20)
+    return figure, axes, edges
+
+
+def breakpoint_plot(use: Table, reference: Layout) -> Plot:
+    """How often each gap of the reference is broken."""
+    gaps, mean, sd = use.estimates[:3]
+    figure, axes, edges = _along(reference, "Breaks in one history", float((mean + sd).max()))
+    sequences = reference.genome.sequence_of[reference.gaps[gaps].max(axis=1)]
+    x = edges[sequences] + reference.gap_spans[gaps].mean(axis=1)
+    few, many = len(x) <= 100, len(x) > MOST_SHAPES // 4
+    if few:
+        axes.vlines(x, 0, mean, color="#b9c2cb", linewidth=0.8)
+    low, look = np.maximum(0, mean - sd), {"color": BLUE, "alpha": 0.3, "rasterized": many}
+    axes.vlines(x, low, mean + sd, linewidth=4 if few else 1.2, **look)  # type: ignore[arg-type]
+    axes.plot(x, mean, "o", color=BLUE, markersize=6 if few else 3, rasterized=many)
+    caption = (
+        "Each dot is a gap between blocks that some history breaks: the mean number of breaks, "
+        "with the standard deviation between solutions. Above 1, the breakpoint is reused."
+    )
+    axes.axhline(1, color=GREY, linewidth=0.8, linestyle=":")
+    return Plot("breakpoints", caption, figure)
+
+
+def position_plot(positions: Table, reference: Layout) -> Plot:
+    """How many reversals hold each block."""
+    held = np.zeros(len(reference.entries))
+    held[positions.estimates.codes] = positions.estimates.mean
+    figure, axes, edges = _along(reference, "Reversals in one history", float(held.max()))
+    genome = reference.genome
+    spans = reference.spans + edges[genome.sequence_of, None]
+    first = np.union1d(np.flatnonzero(np.diff(held)) + 1, genome.bounds[:-1])
+    first, last = (each[held[first] > 0] for each in (first, np.append(first[1:], len(held)) - 1))
+    boxes(axes, spans[first, 0], 0, spans[last, 1] - spans[first, 0], held[first], color=BLUE)
+    caption = "Where the reversals lie: the mean number of them that turn each block."
+    return Plot("reversal-positions", caption, figure)
+
+
+def size_plot(sizes: Table, lengths: Table | None, reference: Layout) -> Plot:
+    """The sizes of the reversals in blocks, and in base pairs if those are known."""
+    figure = Figure((WIDTH, 3.1))
+    axes = panel(figure, 0.85, 0.6, WIDTH / 2 + 0.2 if lengths else 0.25, 0.15)
+    blocks, mean = sizes.estimates[:2]
+    axes.set(ylabel="Reversals in one history", xlabel="Size in blocks")
+    if blocks[-1] <= _MOST_BARS:
+        boxes(axes, blocks - 0.42, 0, 0.84, mean, color=BLUE)
+        axes.set(xlim=(0.3, max(5, blocks[-1]) + 0.7), ylim=(0, 1.06 * mean.max()))
+        axes.locator_params(axis="x", integer=True)
+    else:
+        heights = np.bincount(np.log2(blocks).astype(int), mean)
+        lows = 2 ** np.arange(len(heights))
+        names = ["1", *(f"{low}\N{EN DASH}{2 * low - 1}" for low in lows[1:])]
+        if len(names) > (7 if lengths else 10):
+            names = [f"≥{low}" * (row % 3 == 0) for row, low in enumerate(lows)]
+        axes.bar(range(len(names)), heights, 0.9, color=BLUE, tick_label=names)
+        axes.tick_params(axis="x", labelsize=9)
+    if lengths:
+        axes = panel(figure, WIDTH / 2 + 0.55, 0.6, 0.4, 0.15)
+        bins, mean = lengths.estimates[:2]
+        boxes(axes, bins + 0.05, 0, 0.9, mean, color=BLUE)
+        powers = np.arange((bins[0] - 1) // 5, (bins[-1] + 4) // 5 + 1).clip(0) * 5 + 1
+        ticks = powers[:: len(powers) // 6 + 1]
+        axes.set_xticks(ticks, [base_pairs(BASE_PAIR_BINS[tick]) for tick in ticks])
+        axes.set(xlim=(min(bins[0], powers[0]), max(bins[-1] + 1, powers[-1])))
+        axes.set(ylim=(0, 1.06 * mean.max()), xlabel=f"Size in {label(reference.name, 28)}")
+    caption = "The mean number of reversals of each size. On a circle, the shorter arc counts."
+    return Plot("reversal-sizes", caption, figure)

@@ -1,0 +1,101 @@
+"""Colour blocks by where they lie on the reference genome."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
+
+from rearrange.analysis.layout import Layout
+from rearrange.arrays import Floats, Ints
+from rearrange.report.style import INK, boxes, label, text_width
+
+_TONES = [*range(0, 20, 2), *range(1, 20, 2)]
+_COLOURS = np.vstack(
+    [
+        colormaps["tab20"](_TONES),
+        colormaps["tab20b"]([0, 4, 10, 12, 17, 2, 6, 8, 14, 19, 1, 5, 9, 13, 16, 3, 7, 11, 15, 18]),
+        to_rgba_array("#e3e3e3"),
+    ]
+)
+_SHADES = 48
+
+
+def short_names(sequences: Sequence[str]) -> list[str]:
+    """Names of chromosomes without the `chr`, for where there is little room."""
+    return [label(re.sub(r"(?i)^chr(omosome)?_?(?=.)", "", name), 14) for name in sequences]
+
+
+class Paint:
+    """A colour for each chromosome, or a gradient where one chromosome is most of the genome."""
+
+    def __init__(self, reference: Layout) -> None:
+        self.reference = reference
+        genome, weights = reference.genome, np.maximum(reference.weights, 1)
+        self.weights: Floats = weights / weights.sum()
+        """At each place: its share of the genome."""
+        shares = np.bincount(genome.sequence_of, self.weights)
+        self.is_gradient = bool(shares.max() > 0.7)
+        if self.is_gradient:
+            self.shades = ((np.cumsum(self.weights) - self.weights / 2) * _SHADES).astype(int)
+            self.colours = colormaps["turbo"](np.linspace(0.04, 0.96, _SHADES))
+            self.names = [""] * _SHADES
+        else:
+            largest = np.sort(np.argsort(-shares, kind="stable")[: len(_COLOURS) - 1])
+            shade = np.full(len(shares), len(largest))
+            shade[largest] = np.arange(len(largest))
+            self.shades, self.colours = shade[genome.sequence_of], _COLOURS
+            self.names = [*short_names([genome.sequences[each] for each in largest]), ""]
+
+    @property
+    def meaning(self) -> str:
+        """What the colours say, in words."""
+        what = "position in" if self.is_gradient else "chromosome of"
+        return f"Colour is the {what} {self.reference.name}"
+
+    def draw(
+        self,
+        axes: Axes,
+        order: Ints,
+        bounds: Ints,
+        origins: Floats,
+        scale: float,
+        breadth: float,
+        upright: bool = False,
+        stranded: bool = False,
+    ) -> None:
+        """Draw each run `order[bounds[i] : bounds[i + 1]]` as a bar from the point `origins[i]`.
+
+        The whole genome is `scale` inches long. `stranded` bars have the blocks that run against
+        the reference in their lower half, and the others in the upper.
+        """
+        places = self.reference.places[np.abs(order) - 1]
+        edges = np.append(0, np.cumsum(self.weights[places])) * scale
+        against = stranded & (order * np.sign(self.reference.genome.order[places]) < 0)
+        changes = np.flatnonzero(np.diff(2 * self.shades[places] + against)) + 1
+        cuts = np.union1d(bounds, changes)
+        bar = np.searchsorted(bounds, cuts[:-1], side="right") - 1
+        shades, lengths = self.shades[places[cuts[:-1]]], np.diff(edges[cuts])
+        x, y = origins[bar].T
+        along = edges[cuts[:-1]] - edges[bounds[bar]]
+        if upright:
+            pieces = np.broadcast_arrays(x, y - along - lengths, breadth, lengths)
+        else:
+            down = against[cuts[:-1]] * breadth / 2
+            pieces = np.broadcast_arrays(x + along, y + down, lengths, breadth / (1 + stranded))
+        boxes(axes, *pieces, facecolors=self.colours[shades])
+        roomy = np.flatnonzero((pieces[2] > 0.1) & (pieces[3] > 0.13))
+        for index in roomy.tolist():
+            left, top, width, height = (float(part[index]) for part in pieces)
+            name = self.names[shades[index]]
+            if name and text_width([name], 8) < width - 0.02:
+                is_dark = self.colours[shades[index], :3] @ (0.3, 0.59, 0.11) < 0.55
+                look = {"size": 8, "ha": "center", "va": "center_baseline"}
+                colour = "white" if is_dark else INK
+                axes.text(left + width / 2, top + height / 2, name, look, color=colour)
+
+    def lengths(self, order: Ints, bounds: Ints) -> Floats:
+        """The share of the genome in each run."""
+        return np.add.reduceat(self.weights[self.reference.places[np.abs(order) - 1]], bounds[:-1])

@@ -1,0 +1,196 @@
+"""The report on a run: the answer and its guarantee, and then what the solutions share."""
+
+import math
+import time
+from collections.abc import Iterator
+
+import numpy as np
+
+from rearrange.analysis.focus import lineages
+from rearrange.analysis.layout import extremity_names
+from rearrange.analysis.regions import Ancestor
+from rearrange.analysis.summary import (
+    Listing,
+    ancestor_listing,
+    branch_listing,
+    history_listing,
+    table_listing,
+)
+from rearrange.budget import current
+from rearrange.counts import Count
+from rearrange.headline import about_samples
+from rearrange.registry import registry
+from rearrange.report import genomes, operations
+from rearrange.report.chains import trace_plot
+from rearrange.report.page import Headline, Menu, Plot, Section, page
+from rearrange.report.paint import Paint
+from rearrange.report.scenario import scenario_section
+from rearrange.report.style import label, styled
+from rearrange.report.trees import tree_plot
+from rearrange.sampler import GUARANTEES
+from rearrange.samples import Samples
+
+_MOST_ANCESTORS, _MOST_IN_DETAIL, _MOST_ROWS = 16, 8, 200
+_GRACE_SECONDS = 0.5
+
+_SOLUTIONS = {
+    "median": "medians",
+    "median-scenario": "medians with scenarios",
+    "labeling": "ancestors",
+    "tree-scenario": "histories",
+}
+
+
+def run_page(samples: Samples) -> str:
+    """The whole report."""
+    problem = samples.problem
+    what = f"scenarios from {' to '.join(problem.tree.names)}"
+    if problem.ancestors:
+        what = f"{_SOLUTIONS[problem.kind]} of {len(problem.genomes):,} genomes"
+    title = f"{'Most parsimonious' if samples.optimal else 'Best found'} {what}"
+    in_large_type = ("Score", "Best found", "Draws", "Shortfall")
+    facts = [fact for fact in about_samples(samples) if fact[0] not in in_large_type]
+    facts += [("Sampler", samples.sampler), ("Reference", samples.focus.reference)]
+    facts += [("Note", note) for note in (*problem.notices, *samples.statistics.notes)]
+    with styled():
+        return page(title, facts, _in_time(samples), samples.shortfalls, _headlines(samples))
+
+
+def run_plots(samples: Samples) -> dict[str, Plot]:
+    """The figures of the report, by name."""
+    with styled():
+        parts = [part for section in _sections(samples) for part in section.parts]
+    menus = [plot for part in parts if isinstance(part, Menu) for plot in part.plots.values()]
+    return {part.name: part for part in [*parts, *menus] if isinstance(part, Plot)}
+
+
+def _headlines(samples: Samples) -> list[Headline]:
+    proof = "proved to be the fewest"
+    if not samples.optimal:
+        proof = f"the best found; the optimum is at least {samples.lower_bound:,}"
+    how = GUARANTEES[samples.guarantee]
+    if chains := samples.diagnostics:
+        worth = f"worth about {chains.ess:,.0f} independent ones"
+        how = f"{worth if chains.converged else 'not converged'}; from {how}"
+    return [
+        Headline(f"Operations under {samples.problem.model.name}", f"{samples.score:,}", proof),
+        _count_headline(samples.count),
+        Headline("Draws", f"{len(samples):,}", how),
+    ]
+
+
+def _count_headline(count: Count | None) -> Headline:
+    title = "Solutions with that many"
+    if count is None or (count.log10_interval and math.isinf(count.log10_interval[1])):
+        return Headline(title, "unknown", "no count is in reach")
+    how = "counted exactly" if count.exact else "an estimate, with its interval below"
+    if count.log10 < (12 if count.exact else 6):
+        return Headline(title, f"{count.count or round(10**count.log10):,}", how)
+    power = math.floor(count.log10 + 0.003)
+    digits = max(1, 10 ** (count.log10 - power))
+    return Headline(
+        title, f"{digits:.{1 + count.exact}f} \N{MULTIPLICATION SIGN} 10", how, str(power)
+    )
+
+
+def _in_time(samples: Samples) -> Iterator[Section]:
+    for section in _sections(samples):
+        if time.time() > current().deadline + _GRACE_SECONDS:
+            advice = "Run `rearrange report` on this folder for the remaining figures."
+            yield Section("The time limit passed", advice, [])
+            return
+        yield section
+
+
+def _sections(samples: Samples) -> Iterator[Section]:
+    problem = samples.problem
+    paint = Paint(samples.focus.layout(problem))
+    if problem.ancestors:
+        shown = list(samples.reconstructions(_MOST_ANCESTORS))[: 4 * _MOST_ANCESTORS]
+        lengths = samples.statistics["branches"].estimates
+        tree = tree_plot(problem.tree, lengths, [each.node for each in shown])
+        yield Section("Branch lengths", "", [tree, branch_listing(samples, 2 * _MOST_ROWS)])
+        yield _ancestors(samples, paint, shown)
+        yield _support(samples, shown)
+    else:
+        other = next(node for node in (1, 0) if problem.genomes[node] is not paint.reference.genome)
+        row = problem.tree.names[other], problem.genomes[other], "sequence"
+        plot = Plot("genomes", _painted(paint), genomes.genome_rows(paint, [row]))
+        yield Section("The two genomes", "", [plot])
+    if problem.has_scenarios and samples.score:
+        yield from _operations(samples, paint)
+        yield scenario_section(samples, paint)
+    if chains := samples.diagnostics:
+        traces = trace_plot(chains)
+        text = (
+            "Chains that mix well overlap without a trend, and their autocorrelation falls to 0 "
+            f"at once. One draw was kept in every {chains.thin:,} steps."
+        )
+        flat = "There is nothing to trace: the draws are too few, or all the same."
+        yield Section("Chains", text if traces else flat, [traces] if traces else [])
+    added = {offer.part.name for offer in registry().statistics if offer.plugin.name != "core"}
+    if tables := [table for name, table in samples.statistics.items() if name in added]:
+        listings = [table_listing(table, table.name, _MOST_ROWS) for table in tables]
+        yield Section("Statistics from plugins", "", listings)
+
+
+def _painted(paint: Paint) -> str:
+    return f"{paint.meaning}{'; blocks that run against it are drawn lower' * paint.is_gradient}."
+
+
+def _ancestors(samples: Samples, paint: Paint, shown: list[Ancestor]) -> Section:
+    rows = [(each.name, each.regions, "region") for each in shown]
+    caption = f"Each ancestor's regions, the longest first. {_painted(paint)}"
+    parts: list[Listing | Plot | Menu] = [
+        Plot("ancestors", caption, genomes.genome_rows(paint, rows))
+    ]
+    if not paint.is_gradient:
+        of, plots = lineages(samples.problem), {}
+        for number, each in enumerate(shown[: 1 if current().expired else _MOST_IN_DETAIL], 1):
+            title = each.name
+            if samples.problem.rooted is not None:
+                title += f", the common ancestor of {of[each.node]}"
+            figure = genomes.region_bars(paint, each, label(title, 100))
+            plots[title] = Plot(f"regions-{number}", f"{paint.meaning}. ° marks a circle.", figure)
+        parts.append(Menu("Ancestor", plots))
+    text = (
+        "A region is a run of blocks joined by adjacencies with a support of at least "
+        f"{samples.focus.threshold:g}. Regions are pieces of chromosomes, not a karyotype: one "
+        "ends wherever the solutions disagree, or the genomes hold no evidence."
+    )
+    return Section("Ancestral regions", text, [*parts, ancestor_listing(samples, _MOST_ANCESTORS)])
+
+
+def _support(samples: Samples, shown: list[Ancestor]) -> Section:
+    exact = samples.marginals is not None
+    text = "The support of an adjacency is the share of solutions in which the ancestor has it. "
+    text += "These values are exact." if exact else "It is estimated from the draws."
+    parts: list[Listing | Plot] = [genomes.support_plot(shown, exact)]
+    names, rows = extremity_names(samples.problem.blocks), []
+    for each in shown:
+        below = np.flatnonzero(~each.kept)
+        for row in below[np.argsort(-each.support[below], kind="stable")[:10]]:
+            adjacency = "-".join(names[end] for end in each.pairs[row])
+            rows.append((each.name, adjacency, f"{each.support[row]:.3f}"))
+    if rows:
+        title = "The best adjacencies below the threshold, up to 10 for each ancestor"
+        parts.append(Listing(title, ("ancestor", "adjacency", "support"), rows, 2))
+    return Section("Adjacency support", text, parts)
+
+
+def _operations(samples: Samples, paint: Paint) -> Iterator[Section]:
+    statistics, reference = samples.statistics, paint.reference
+    kinds = [operations.kinds_plot(statistics["kinds"])] if "kinds" in statistics else []
+    text = "The reuse rate is the number of breaks per broken block end. Without reuse, it is 1."
+    yield Section("Operations", text, [*kinds, history_listing(samples)])
+    if use := statistics.get("breakpoints"):
+        plot = operations.breakpoint_plot(use, reference)
+        yield Section(
+            "Breakpoints", "", [plot, table_listing(use, "The most used breakpoints", 10)]
+        )
+    if sizes := statistics.get("reversal_sizes"):
+        plots = [operations.size_plot(sizes, statistics.get("reversal_lengths"), reference)]
+        if positions := statistics.get("reversal_positions"):
+            plots.append(operations.position_plot(positions, reference))
+        text = "A reversal, or inversion, turns one segment of a chromosome round."
+        yield Section("Reversals", text, plots)

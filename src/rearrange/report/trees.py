@@ -1,0 +1,128 @@
+"""The tree, with branches as long as their mean number of operations."""
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+
+from rearrange.analysis.moments import Estimates
+from rearrange.arrays import Floats
+from rearrange.report.page import Plot
+from rearrange.report.style import BLUE, GREY, INK, ORANGE, WIDTH, label, panel, text_width
+from rearrange.tree import Tree
+
+_MOST_IN_ROWS, _MOST_NAMED = 30, 320
+
+
+def tree_plot(tree: Tree, lengths: Estimates, shown: list[int]) -> Plot:
+    """A small tree in rows, or a large one in a circle with the ancestors in `shown` named."""
+    depths = np.zeros(len(tree))
+    for parent, node in tree.edges:
+        depths[node] = depths[parent] + lengths.mean[node - 1]
+    means = "exact means" if lengths.exact.all() else "means over the draws"
+    if len(tree.leaves) <= _MOST_IN_ROWS:
+        caption = (
+            f"Operations on the branch that leads to each node: {means}, ± the standard "
+            "deviation between solutions. Ancestors are blue."
+        )
+        return Plot("tree", caption, _in_rows(tree, lengths, depths))
+    caption = f"Branch lengths are numbers of operations ({means}). Orange: the longest branches."
+    return Plot("tree", caption, _in_a_circle(tree, lengths, depths, shown))
+
+
+def _rows(tree: Tree) -> Floats:
+    """A row for every node, between those of its children, so that no labels can collide."""
+    sizes = np.ones(len(tree))
+    for parent, node in reversed(tree.edges):
+        sizes[parent] += sizes[node]
+    tops, rows = np.zeros(len(tree)), np.zeros(len(tree))
+    for node, children in enumerate(tree.children):
+        rows[node] = at = tops[node]
+        for position, child in enumerate(children):
+            if position == len(children) // 2:
+                rows[node], at = at, at + 1
+            tops[child], at = at, at + sizes[child]
+    return rows
+
+
+def _length(lengths: Estimates, node: int) -> str:
+    mean, sd = lengths.mean[node - 1], lengths.sd[node - 1]
+    return f"{mean:,.1f} ± {sd:.1f}" if sd or mean % 1 else f"{mean:,.0f}"
+
+
+def _in_rows(tree: Tree, lengths: Estimates, depths: Floats) -> Figure:
+    rows, names = _rows(tree), [*map(label, tree.names)]
+    figure = Figure((WIDTH, 0.29 * len(tree) + 0.9))
+    axes = panel(figure, 0.2, 0.65, text_width(names, 12) + 1.7, 0.1)
+    corners = [
+        [(depths[parent], rows[parent]), (depths[parent], rows[node]), (depths[node], rows[node])]
+        for parent, node in tree.edges
+    ]
+    axes.add_collection(LineCollection(corners, colors=INK, linewidths=1.6, capstyle="round"))
+    inner = [node for node, children in enumerate(tree.children) if children]
+    axes.plot(depths[inner], rows[inner], "o", color=BLUE, markersize=7, clip_on=False)
+    for node, name in enumerate(names):
+        beside = {"textcoords": "offset points", "va": "center", "annotation_clip": False}
+        colour = BLUE if tree.children[node] else INK
+        at = depths[node], rows[node]
+        text = axes.annotate(name, at, (7, 0), color=colour, size=12, **beside)  # type: ignore[arg-type]
+        if node:
+            axes.annotate(_length(lengths, node), (1, 0.5), (9, 0), text, color=GREY, **beside)  # type: ignore[arg-type]
+    span = max(depths.max(), 1)
+    axes.set(xlim=(-0.01 * span, span), ylim=(len(tree), -0.7), yticks=[])
+    axes.set_xlabel(f"Operations from {names[0]}")
+    axes.locator_params(axis="x", integer=True)
+    axes.spines["left"].set_visible(False)
+    return figure
+
+
+def _in_a_circle(tree: Tree, lengths: Estimates, depths: Floats, shown: list[int]) -> Figure:
+    leaves = np.array(tree.leaves)
+    angles = np.zeros(len(tree))
+    angles[leaves] = np.linspace(0, 2 * np.pi, len(leaves), endpoint=False)
+    for node in reversed(range(len(tree))):
+        if children := tree.children[node]:
+            angles[node] = (angles[children[0]] + angles[children[-1]]) / 2
+    names = [label(tree.names[leaf], 28) for leaf in leaves if len(leaves) <= _MOST_NAMED]
+    size = min(10, 1300 / len(leaves))
+    radius, span = WIDTH / 2 - 0.2 - text_width(names, size), max(depths.max(), 1)
+    scale = (radius - 0.45) / span
+    radii = 0.4 + depths * scale
+
+    def points(distance: Floats | float, angle: Floats) -> Floats:
+        return np.stack([distance * np.cos(angle), -distance * np.sin(angle)], axis=-1)
+
+    figure = Figure((WIDTH, WIDTH))
+    axes = panel(figure, 0, 0, 0, 0)
+    axes.set(xlim=(-WIDTH / 2, WIDTH / 2), ylim=(-WIDTH / 2, WIDTH / 2))
+    axes.set_axis_off()
+    ends, lines = points(radii, angles), []
+    for parent, node in tree.edges:
+        turn = np.linspace(
+            *angles[[parent, node]], 2 + int(25 * abs(angles[node] - angles[parent]))
+        )
+        lines.append(np.vstack([points(radii[parent], turn), ends[node], [np.nan, np.nan]]))
+    rim = points(radius, angles[leaves])
+    if names:
+        leaders = list(np.stack([ends[leaves], rim], axis=1))
+        axes.add_collection(LineCollection(leaders, colors="#dde2e7", linewidths=0.4))
+    axes.plot(*np.vstack(lines).T, color=INK, linewidth=0.8 if names else 0.4)
+    for name, (x, y) in zip(names, rim.tolist(), strict=False):
+        side, degrees = "left" if x >= 0 else "right", np.degrees(np.arctan(y / (x or 1e-9)))
+        turned = {"rotation": degrees, "rotation_mode": "anchor"}
+        axes.text(1.01 * x, 1.01 * y, name, size=size, ha=side, va="center", **turned)
+    marks = [(ends[node], label(tree.names[node], 20), BLUE) for node in shown]
+    for node in np.argsort(-lengths.mean, kind="stable")[:10] + 1:
+        if lengths.mean[node - 1]:
+            branch = points(radii[[tree.parents[node], node]], angles[[node, node]])
+            axes.plot(*branch.T, color=ORANGE, linewidth=2.2)
+            marks.append((branch.mean(axis=0), f"{lengths.mean[node - 1]:,.0f}", ORANGE))
+    taken: list[Floats] = []
+    for point, text, colour in marks:
+        if all((np.abs(point - other) > (0.42, 0.19)).any() for other in taken):
+            taken.append(point)
+            box = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": colour, "lw": 0.6}
+            axes.text(*point, text, color=colour, size=8, ha="center", va="center", bbox=box)
+    unit = max(1, int(float(f"{span / 4:.0e}")))
+    axes.plot([-4.7, -4.7 + unit * scale], [-4.75, -4.75], color=INK, linewidth=2)
+    axes.text(-4.7, -4.65, f"{unit:,} operation{'s' * (unit > 1)}")
+    return figure
