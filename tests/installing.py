@@ -1,5 +1,7 @@
 """Make a plugin's folder discoverable, as `pip install -e` would, without a package index."""
 
+import os
+import shlex
 import sys
 import tomllib
 from pathlib import Path
@@ -23,6 +25,16 @@ def describe(site, package, entries, version="1.0"):
     (info / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {package}\nVersion: {version}\n")
     lines = "".join(f"{name} = {module}\n" for name, module in entries.items())
     (info / "entry_points.txt").write_text(f"[rearrange]\n{lines}")
+
+
+def environment(site):
+    """The variables for a process that sees `site`, and whose `pip install` installs there."""
+    pip = site / "bin" / "pip"
+    pip.parent.mkdir(parents=True)
+    pip.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, __file__, str(site)])} "$@"\n')
+    pip.chmod(0o755)
+    path = os.pathsep.join([str(pip.parent), str(Path(sys.executable).parent), os.environ["PATH"]])
+    return os.environ | {"PATH": path, "PYTHONPATH": str(site)}
 
 
 if __name__ == "__main__":  # installing.py SITE install [-e] FOLDER...

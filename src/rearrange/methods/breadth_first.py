@@ -20,7 +20,8 @@ from rearrange.model import Model
 LOOKUP_SECONDS = 1e-7
 """The nominal cost of following a move that is already listed."""
 
-_SECONDS = 3, 30
+_SECONDS = 2, 30
+_SECONDS_IF_LISTABLE = 8, 60
 _BYTES = 150e6, 600e6
 _ENTRY_BYTES = 80
 _KEPT_BYTES = 64e6
@@ -39,6 +40,8 @@ class MoveGraph:
         self.blocks = blocks
         self.genome_seconds = 5e-6 + 5e-8 * blocks
         """The nominal cost of making one genome, or of one call of a fast distance."""
+        self.listable = blocks <= 6
+        """Whether all genomes may fit in the graph, so that the work levels off as it goes."""
         self.bytes_held = 0
         self.partners: list[bytes] = []
         self._numbers: dict[bytes, int] = {}
@@ -50,7 +53,8 @@ class MoveGraph:
         self.budget = budget
         self.seconds = 0.0
         self._next_check = 0.0
-        self._most_seconds = budget.allows(*(1e6 * limit for limit in _SECONDS)) / 1e6
+        limits = _SECONDS_IF_LISTABLE if self.listable else _SECONDS
+        self._most_seconds = budget.allows(*(1e6 * limit for limit in limits)) / 1e6
         self._most_bytes = budget.allows(*_BYTES)
 
     def expect(self, seconds: float) -> None:
@@ -63,7 +67,7 @@ class MoveGraph:
             )
 
     def spend(self, seconds: float, entries: int = 0) -> None:
-        """Count some work, and some entries that stay in tables."""
+        """Count some work, and the entries that it adds to tables or takes from them."""
         self.seconds += seconds
         self.bytes_held += _ENTRY_BYTES * entries
         if self.seconds >= self._next_check:
@@ -90,6 +94,10 @@ class MoveGraph:
         joined = b"".join(self.partners[number] for number in numbers)
         return np.frombuffer(joined, np.int32).reshape(-1, 2 * self.blocks)
 
+    def is_listed(self, number: int) -> bool:
+        """Whether a genome's moves have been made already."""
+        return number in self._neighbours
+
     def neighbours(self, number: int) -> tuple[int, ...]:
         """The genomes that are one operation away."""
         if number not in self._neighbours:
@@ -104,7 +112,7 @@ class MoveGraph:
 
     def around(self, layer: Collection[int]) -> set[int]:
         """The neighbours of all these genomes."""
-        if unlisted := [number for number in layer if number not in self._neighbours]:
+        if unlisted := [number for number in layer if not self.is_listed(number)]:
             moves = len(self.neighbours(unlisted[0]))
             self.expect((len(unlisted) - 1) * moves * self.genome_seconds)
         found: set[int] = set()

@@ -173,8 +173,12 @@ class _TreeSearch:
         tree, graph = self.problem.tree, self.graph
         limit = least = (self.toured[-1] + 1) // 2
         _refuse_long_edges(graph, least, len(tree) - 1)
+        met = 0
         while not (found := self._climb(limit)):
-            limit += max(1, (limit - least) // 2)
+            # A higher limit costs little more once the search stops meeting new genomes.
+            saturated, met = len(graph.partners) < 1.1 * met, len(graph.partners)
+            limit += max(1, (limit - least) * 2 if saturated else (limit - least) // 2)
+            self._foresee(2 * graph.seconds)
         roots, spreads = found
         score = min(roots.values())
         labels = [{genome for genome, cost in roots.items() if cost == score}]
@@ -193,7 +197,9 @@ class _TreeSearch:
     def _climb(self, limit: int) -> tuple[dict[int, int], dict[int, _Spread]] | None:
         """The cost of the tree for each label of the root that keeps it within the limit."""
         spreads: dict[int, _Spread] = {}
-        for node in reversed(self.problem.ancestors):
+        ancestors, began = self.problem.ancestors, self.graph.seconds
+        for done, node in enumerate(reversed(ancestors)):
+            self._foresee((self.graph.seconds - began) / (done + 1) * (len(ancestors) - done))
             children = self.problem.tree.children[node]
             leaves = [child for child in children if child in self.rulers]
             tables = [spreads[child].cost for child in children if child in spreads]
@@ -215,10 +221,16 @@ class _TreeSearch:
                 }
             labels = {genome: cost for genome, cost in labels.items() if cost + rest <= limit}
             if not labels:
+                self.graph.spend(0, -sum(2 * len(spread.cost) for spread in spreads.values()))
                 return None
             if node:
                 spreads[node] = self._spread(node, labels, limit)
         return labels, spreads
+
+    def _foresee(self, seconds: float) -> None:
+        """Pass to the next method if the work, going on as it has, will not fit."""
+        if not (self.graph.listable or self.graph.budget.insist):
+            self.graph.expect(seconds)
 
     def _rest(self, node: int) -> tuple[Sequence[Ruler], int]:
         """The leaves just before and after a subtree in the tour, and the way between them."""
@@ -246,10 +258,10 @@ class _TreeSearch:
             spread.cost.update(dict.fromkeys(slack, level))
             followed = spread.followed[level] = {}
             # A step takes 2 from the slack, and wins 1 back for each flank that it approaches.
-            if free := [genome for genome, left in slack.items() if left >= 2]:
+            if free := {g for g, left in slack.items() if left >= 2 or graph.is_listed(g)}:
                 waiting[level + 1] |= graph.around(free)
             for genome, left in slack.items():
-                if left >= 2:
+                if genome in free:
                     followed[genome] = graph.neighbours(genome)
                 else:
                     approached = flanks[: left + 1]

@@ -1,11 +1,16 @@
 """How a failed check reads: what is wrong, on which input, and what to do."""
 
+import contextlib
+import os
+import traceback
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from pathlib import Path
 
 from rearrange.arrangement import Arrangement
 from rearrange.errors import Declined, OutOfTime
 from rearrange.problem import Problem
+
+_NOT_PLUGINS = (contextlib.__file__, f"{Path(__file__).parents[1]}{os.sep}")
 
 
 class CheckFailed(AssertionError):
@@ -33,7 +38,7 @@ def _described(case: Problem | Mapping[str, Arrangement]) -> str:
     return f"# {case.model.name} {case.kind}{tree}\n{_described(genomes)}"
 
 
-@contextmanager
+@contextlib.contextmanager
 def trying(case: Problem | Mapping[str, Arrangement]) -> Iterator[None]:
     """Attach the input to a failure, and treat a crash in the plugin as one."""
     try:
@@ -44,8 +49,12 @@ def trying(case: Problem | Mapping[str, Arrangement]) -> Iterator[None]:
     except (Declined, OutOfTime):
         raise
     except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = [frame for frame in frames if not frame.filename.startswith(_NOT_PLUGINS)]
+        where = (theirs or frames)[-1]
         raise CheckFailed(
-            f"{type(error).__name__} was raised: {error}",
+            f"{type(error).__name__} in `{where.name}` ({where.filename}, line {where.lineno}): "
+            f"{error}",
             "Make the code handle this input, or refuse it: a model raises InputError in `check`, "
             "and a sampler raises Declined in `prepare`.",
             _described(case),

@@ -55,6 +55,9 @@ def checks(
     until a check is called, so the list suits `pytest.mark.parametrize`.
     """
     model = registry().model(model)
+    for kind in problems:
+        if kind not in PROBLEMS:
+            raise InputError(f"There is no problem '{kind}'. {suggestion(kind, PROBLEMS)}")
     found = [Check(f"{model.name} moves", partial(check_moves, model))]
     for name, check, methods in (
         ("distance", check_distance, ["distance"]),
