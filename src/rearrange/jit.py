@@ -34,6 +34,11 @@ def borrowing(function: Function) -> Function:
     return _compiled(function, _nrt=False)
 
 
+def borrowing_inlined(function: Function) -> Function:
+    """A kernel that is both `borrowing` and `inlined`."""
+    return _compiled(function, _nrt=False, forceinline=True)
+
+
 def _compiled(function: Function, **options: bool) -> Function:
     # numba names the cache after the function and watches only the function's own file. With the
     # fingerprint in the name, a change to a kernel that it calls in another file is seen too.

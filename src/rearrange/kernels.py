@@ -1,9 +1,9 @@
 """The public API for compiled code. It loads numba, so import it only where kernels live."""
 
 from rearrange.arrays import Floats, Random
-from rearrange.jit import borrowing, inlined, kernel
+from rearrange.jit import borrowing, borrowing_inlined, inlined, kernel
 
-__all__ = ["below", "borrowing", "inlined", "kernel", "weighted"]
+__all__ = ["below", "borrowing", "borrowing_inlined", "inlined", "kernel", "weighted"]
 
 
 @inlined
