@@ -1,9 +1,8 @@
 """Decide whether the rest of a median can earn a given number of halves, by branch and bound.
 
 The search takes a vertex and tries each partner that the triangle bound allows. It needs one
-median only, so it first makes the choices that some optimal median is sure to share: the smallest
-of Xu and Sankoff's adequate subgraphs. They lose other optima, and never serve to count. Graphs
-that fall short are remembered by a 128-bit fingerprint, since many orders of choices lead to one.
+median only, so it first applies the `reductions`. Graphs that fall short are remembered by a
+128-bit fingerprint, since many different choices leave the same graph.
 
 The time is exponential in the gap between the bound and the optimum. A search that runs out of
 work can be repeated, and picks up from what it remembers.
@@ -24,14 +23,14 @@ from rearrange.theory.medians.graph import (
     Graph,
     choose,
     closes_early,
-    commonest,
-    is_left,
     undo,
 )
+from rearrange.theory.medians.reductions import simplify
 
 NO, YES, UNDECIDED = range(3)
 
 _MOST_OPTIONS = 1 << 23
+_MOST_TO_WEIGH = 600
 _KEY, _CHECK, _SHORT_OF, _EFFORT = range(4)
 _VERTEX, _DEPTH, _BEGIN, _END = range(4, 8)
 
@@ -58,54 +57,6 @@ def scratch_for(graph: Graph, rows: int) -> Scratch:
         np.empty(min(size * size, _MOST_OPTIONS), np.int64),
         np.zeros((rows, 4), np.int64),
     )
-
-
-@inlined
-def _safe_partner(graph: Graph, vertex: int, one_circle: bool) -> int:
-    """A partner that the vertex has in some optimal median, or the vertex if none is evident."""
-    mates = graph.mates
-    genomes = mates.shape[1] - 1
-    mate, lead = commonest(mates, vertex)
-    if lead >= 0:
-        return vertex if one_circle and closes_early(graph, vertex, mate) else mate
-    ends = 0
-    for colour in range(genomes):
-        ends += mates[vertex, colour] < 0
-    if ends == genomes:  # Cutting the median here takes it further from no genome.
-        return TELOMERE
-    # A square with two opposite sides in one colour, and the others in the other two: taking
-    # those others costs a step towards one genome, and then gains two steps for one.
-    for colour in range(3 if genomes == 3 else 0):
-        mate = mates[vertex, colour]
-        for rails in range(3):
-            if mate < 0 or rails == colour:
-                continue
-            near, far = mates[vertex, rails], mates[mate, rails]
-            if near >= 0 and far >= 0 and mates[near, 3 - colour - rails] == far:
-                beyond = mates[vertex, 3], mates[mate, 3]
-                shut = beyond[0] == mate or mates[near, 3] == far
-                if not (one_circle and (shut or beyond == (near, far) or beyond == (far, near))):
-                    return int(mate)
-    return vertex
-
-
-@borrowing
-def _simplify(graph: Graph, seen: int, one_circle: bool) -> None:
-    """Make the safe choices beside each choice after the first `seen`. At -1, look everywhere."""
-    mates, choices, tally = graph.mates, graph.choices, graph.tally
-    columns = mates.shape[1]
-    while seen < tally[CHOSEN]:
-        for index in range((tally[LEFT] if seen < 0 else 2 * columns) - 1, -1, -1):
-            vertex = np.int64(graph.vertices[index]) if seen < 0 else TELOMERE
-            if seen >= 0:
-                removed = choices[seen, index & 1]
-                vertex = mates[removed, index >> 1] if removed >= 0 else TELOMERE
-            if vertex >= 0 and is_left(graph, vertex):
-                tally[WORK] += columns
-                partner = _safe_partner(graph, vertex, one_circle)
-                if partner != vertex:
-                    choose(graph, vertex, partner)
-        seen += 1
 
 
 @inlined
@@ -140,27 +91,48 @@ def _row_for(refuted: Ints, key: int, check: int) -> int:
     return row + int(refuted[row + 1, _EFFORT] < refuted[row, _EFFORT])
 
 
-@borrowing
-def _tightest(graph: Graph, components: Components) -> tuple[int, int]:
-    """The vertex to branch on, and a pair of colours whose square it lies on, or -1.
+@inlined
+def _square(components: Components, vertex: int) -> int:
+    """A pair of three genomes that form a cycle of four vertices here, or -1.
 
-    Of three genomes, two that form a square have it matched along its sides in some optimum.
+    Some optimal median then has two sides of that square, so the vertex has two partners to try.
     """
     sides, ends, sizes = components
+    for pair in range(3 if len(sides) == 3 else 0):
+        side = sides[pair, vertex]
+        if sizes[pair, side >> 1] == 4 and ends[pair, side] == CYCLE:
+            return pair
+    return -1
+
+
+@borrowing
+def _tightest(graph: Graph, components: Components, slack: int) -> int:
+    """The vertex to branch on: the one whose partners seem to open the fewest subproblems."""
+    mates, vertices, left = graph.mates, graph.vertices, graph.tally[LEFT]
+    sides, sizes = components.sides, components.sizes
+    # Near the root of the search, it pays to look at every pair of vertices.
+    thorough = slack >= 4 and left * len(sides) <= _MOST_TO_WEIGH
     best, least = 0, 1 << 62
-    for place in range(graph.tally[LEFT]):
-        vertex = graph.vertices[place]
+    for place in range(left):
+        vertex = np.int64(vertices[place])
+        if _square(components, vertex) >= 0:
+            return int(vertex)
         room = 0
-        for pair in range(len(sides)):
-            side = sides[pair, vertex]
-            size = sizes[pair, side >> 1]
-            if size == 4 and len(sides) == 3 and ends[pair, side] == CYCLE:
-                return vertex, pair
-            room += size
-        rank = room << 32 | vertex
-        if rank < least:
-            best, least = vertex, rank
-    return best, -1
+        if thorough:
+            for other in range(left + graph.linear):
+                partner = np.int64(vertices[other]) if other < left else TELOMERE
+                lost = loss(components, vertex, partner)
+                if partner != vertex and lost <= min(slack, 24):
+                    room += 1 << 24 - lost
+                graph.tally[WORK] += len(sides)
+                if room > least:
+                    break
+        else:
+            for pair in range(len(sides)):
+                room += sizes[pair, sides[pair, vertex] >> 1] + 4 * (mates[vertex, pair] < 0)
+        if room < least or (room == least and vertex < best):
+            best, least = vertex, room
+    return best
 
 
 @borrowing
@@ -172,7 +144,8 @@ def _open(graph: Graph, scratch: Scratch, level: int, slack: int, one_circle: bo
         scratch.options,
         scratch.components,
     )
-    vertex, square = _tightest(graph, components)
+    vertex = _tightest(graph, components, slack)
+    square = _square(components, vertex)
     end = frames[level, _BEGIN]
     left = graph.tally[LEFT]
     graph.tally[WORK] += left * mates.shape[1]
@@ -213,7 +186,7 @@ def reach(graph: Graph, scratch: Scratch, goal: int, one_circle: bool, stop: int
     frames, refuted, tally = scratch.frames, scratch.refuted, graph.tally
     start, seen, level = tally[CHOSEN], np.int64(-1), np.int64(0)
     while True:
-        _simplify(graph, seen, one_circle)
+        simplify(graph, seen, one_circle)
         need = goal - tally[EARNED]
         if tally[LEFT] == 0 and need <= 0:
             return YES
