@@ -31,18 +31,23 @@ class Usage(NamedTuple):
     status: int
 
 
+# A child's peak memory starts from its parent's, so a small process launches the command.
+_LAUNCHER = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, status)
+"""
+
+
 def command(*arguments: object, **environment: str) -> Usage:
     """Run `rearrange` in a new process: its wall time, peak memory and exit status."""
-    began = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "rearrange", *map(str, arguments)],
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        env=os.environ | environment,
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    return Usage(time.perf_counter() - began, usage.ru_maxrss / 1024, process.returncode)
+    words = [sys.executable, "-m", "rearrange", *map(str, arguments)]
+    launcher = [sys.executable, "-S", "-c", _LAUNCHER, *words]
+    wall, kilobytes, status = subprocess.check_output(
+        launcher, env=os.environ | environment
+    ).split()
+    return Usage(float(wall), int(kilobytes) / 1024, int(status))
 
 
 def figure(job: str, value: float, unit: str, goal: str = "") -> None:

@@ -2,9 +2,9 @@
 
     python benchmarks/sweep.py [--seed N] [--sizes 1,2,3] [--max-time S] [PATTERN]
 
-Each cell runs in its own processes, after a warm-up that compiles. The inputs are simulated from the
-seed. A cell is `command seconds / API seconds / peak MB`; `!` marks exit status 3, and `x` a refusal.
-The growth is that of the API's time, from size to size.
+Each cell runs in its own processes, after a warm-up that compiles. The inputs are simulated from
+the seed. A cell is `command seconds / API seconds / peak MB`; `!` marks exit status 3, and `x` a
+refusal. The growth is that of the API's time, from size to size.
 """
 
 import argparse
@@ -88,7 +88,9 @@ def in_process(job: Job, size: int, seed: int, folder: Path, max_time: float) ->
             "sample": lambda: rearrange.sample(genomes, job.model, **asked),
             "report": lambda: rearrange.write_report(folder / "run"),
             "compare": lambda: rearrange.compare(genomes, job.model, **posing, seed=seed),
-            "test": lambda: rearrange.breakpoint_test(genomes, job.model, **asked),
+            "test": lambda: rearrange.breakpoint_test(
+                genomes, job.model, seed=seed, max_time=limit
+            ),
         }
         result = calls[job.verb]()
         if job.more == "--json" and job.verb == "sample":
@@ -106,10 +108,12 @@ def arguments(job: Job, size: int, seed: int, folder: Path, max_time: float) -> 
         return [job.verb, "--model", job.model, *numbers]
     if job.verb == "report":
         return [job.verb, folder / "run"]
-    words: list[object] = [job.verb, folder / "genomes.txt"]
+    words: list[object] = [job.verb, *["breakpoints"] * (job.verb == "test")]
+    words.append(folder / "genomes.txt")
     words += ["--model", job.model] * (job.verb != "inspect")
     if job.verb in ("count", "sample", "compare", "test"):
-        words += ["--problem", job.problem, "--seed", seed, "--max-time", max_time]
+        words += ["--seed", seed, "--max-time", max_time]
+        words += ["--problem", job.problem] * (job.verb != "test")
         words += ["--tree", folder / "tree.nwk"] * (job.problem in PROBLEMS[3:])
     return words + job.more.split() + [folder / "again"] * (job.more == "--out")
 

@@ -32,3 +32,9 @@ def test_the_count_on_real_genomes_equals_the_reference(row, shared, monkeypatch
     arguments = shlex.split(row["args"]) if isinstance(row["args"], str) else row["args"]
     found = run("count", *arguments, "--json").json
     assert (found["score"], found["count"], found["optimal"]) == (row["score"], row["count"], True)
+
+
+def test_every_real_genome_file_reads(shared):
+    files = sorted((shared / "data").glob("*/*.txt"))
+    sizes = [len(rearrange.read_genomes(file)) for file in files]
+    assert sizes == [12, 13, 15, 7, 7, 219, 219]

@@ -31,9 +31,12 @@ if __name__ == "__main__":
     logging.disable()
     minutes = float(sys.argv[1]) if len(sys.argv) > 1 else 10
     for name in sys.argv[2:] or PARSERS:
-        end = time.monotonic() + 60 * minutes
+        end = time.process_time() + 60 * minutes
         for rounds in count(1):
             fuzz(name, rounds)
-            if time.monotonic() > end:
+            if time.process_time() > end:
                 break
-        print(f"{name}: {rounds * CASES:,} cases in {minutes:g} minutes, no failure", flush=True)
+        print(
+            f"{name}: {rounds * CASES:,} cases in {minutes:g} processor minutes, no failure",
+            flush=True,
+        )

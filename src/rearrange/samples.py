@@ -116,7 +116,7 @@ class Samples(Sequence[Solution]):
     def reconstructions(self, most: int | None = None) -> Iterator[Ancestor]:
         """What is known of each selected ancestor. With no selection, of the `most` oldest."""
         problem, focus, table = self.problem, self.focus, self.statistics.get("adjacencies")
-        nodes = focus.nodes(problem, most)
+        nodes = focus.nodes(problem, self.statistics["branches"].estimates.mean, most)
         return ancestors(problem, table, nodes, focus.threshold, focus.layout(problem))
 
     @property

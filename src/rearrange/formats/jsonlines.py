@@ -1,34 +1,27 @@
 """Draws as lines of JSON. Equal solutions give equal text.
 
-The text is gathered by numpy from tables of words, which are padded with NUL bytes to one width.
-JSON escapes NUL and line breaks within names, so both are free to use as markers here.
+A batch becomes an array of word numbers, which a kernel spells out.
 """
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import combinations
+from typing import TYPE_CHECKING
 
 import numpy as np
 from attrs import frozen
 
-from rearrange.arrays import Array, Ints
+from rearrange.arrays import Ints
 from rearrange.draws import Draws, Labelings
 from rearrange.operations import CUT, JOIN, adjacency_codes
 from rearrange.problem import Problem
 from rearrange.scenarios import operation_kinds, operation_spans
 
+if TYPE_CHECKING:
+    from rearrange.formats.spelling import Vocabulary
+
 _WORDS_AT_ONCE = 2**18
-
-
-def _table(words: Iterable[str]) -> Array:
-    return np.array([word.encode() for word in words], bytes)
-
-
-def _pieces(columns: Sequence[Array]) -> list[bytes]:
-    """Join the words of each row from all columns, and split the text at line breaks."""
-    letters = [np.ascontiguousarray(each).view(np.uint8).reshape(len(each), -1) for each in columns]
-    whole = letters[0] if len(letters) == 1 else np.hstack(letters)
-    return whole.tobytes().translate(None, b"\0").split(b"\n")
 
 
 @frozen(eq=False)
@@ -42,104 +35,108 @@ class JsonLines:
         words = len(self.problem.blocks) * len(self.problem.ancestors)
         words += 0 if draws.operations is None else draws.operations[0].size
         rows = max(1, _WORDS_AT_ONCE // max(1, words))
-        ending = (", " + json.dumps(more)[1:] if more else "}").encode() + b"\n"
+        ending = ("}, " + json.dumps(more)[1:] if more else "}}").encode() + b"\n"
+        names = self.problem.tree.names
+        nodes = _frames([names[node] for node in self.problem.ancestors], b'["', b'"]')
+        edges = _frames(names[1:] if draws.operations is not None else (), b"[", b"]")
+        frames = [*nodes[:-1], nodes[-1] + b'}, "scenarios": {' + edges[0], *edges[1:]]
+        frames[0] = b'{"ancestors": {' + frames[0]
+        frames[-1] += ending
+        parts: list[bytes | memoryview] = [b""] * (2 * len(frames) - 1)
+        parts[::2] = frames
         for begin in range(0, len(draws), rows):
             part = draws[begin : begin + rows]
-            ancestors = self._ancestors(part.labelings) if part.labelings else [b""] * len(part)
-            scenarios = [b""] * len(part) if part.operations is None else self._scenarios(part)
-            for parts in zip(ancestors, scenarios, strict=True):
-                yield b'{"ancestors": {%b}, "scenarios": {%b}%b' % (*parts, ending)
+            genomes = self._ancestors(part.labelings) if part.labelings else []
+            scenarios = [] if part.operations is None else self._scenarios(part, part.lengths)
+            each, every = len(genomes) // len(part), len(scenarios) // len(part)
+            for row in range(len(part)):
+                parts[1 : 2 * each : 2] = genomes[row * each : (row + 1) * each]
+                parts[2 * each + 1 :: 2] = scenarios[row * every : (row + 1) * every]
+                yield b"".join(parts)
 
     def operations(self, draws: Draws) -> list[bytes]:
         """The JSON of every operation of a batch, one after the other."""
-        columns = [*self._operations(draws), np.full(draws.lengths.sum(), b"}\n")]
-        return _pieces(columns)[:-1]
-
-    @cached_property
-    def _keys(self) -> list[bytes]:
-        return [json.dumps(name).encode() for name in self.problem.tree.names]
+        return list(map(bytes, self._scenarios(draws, np.ones(draws.lengths.sum(), np.int64))))
 
     @cached_property
     def _blocks(self) -> list[str]:
         return [json.dumps(name)[1:-1] for name in self.problem.blocks]
 
     @cached_property
-    def _signed(self) -> Array:
-        """A negative index gives the reversed block."""
-        return _table(
-            ["", *(f"{b} " for b in self._blocks), *(f"-{b} " for b in self._blocks[::-1])]
-        )
+    def _words(self) -> "Vocabulary":
+        from rearrange.formats.spelling import Vocabulary
+
+        return Vocabulary()
 
     @cached_property
-    def _extremities(self) -> Array:
-        """Index -1 gives nothing."""
-        return _table([*(f"{name}{end}" for name in self._blocks for end in "th"), ""])
+    def _genome_words(self) -> tuple[Ints, Ints]:
+        """The words for signed blocks, and for what follows a block."""
+        signed = [f"{sign}{name} " for sign in ("", "-") for name in self._blocks]
+        forward, backward = np.split(self._words.add(signed), 2)
+        ends = self._words.add(["", '$", "', '@", "', "$", "@"])
+        return np.concatenate([ends[:1], forward, backward[::-1]]), ends
 
     @cached_property
-    def _positions(self) -> Array:
-        return _table(map(str, range(len(self._blocks) + 2)))
+    def _operation_words(self) -> dict[str, Ints]:
+        """An index of -1 gives no word for an extremity."""
+        extremities = [f"{name}{end}" for name in self._blocks for end in "th"]
+        kinds = self.problem.model.kinds
+        texts = {
+            "first": [*(f'["{name}", ' for name in extremities), ""],
+            "second": [*(f'"{name}"]' for name in extremities), ""],
+            "comma": ["", ", "],
+            "side": ['{"cut": [', '], "join": ['],
+            "kind": [f'], "kind": {json.dumps(k)}' for k in kinds] if len(kinds) > 1 else ["]"],
+            "from": [f', "span": [{place}' for place in range(len(self._blocks) + 2)],
+            "to": [f", {place}]" for place in range(len(self._blocks) + 2)],
+            "end": ["}, ", "}"],
+        }
+        return {name: self._words.add(words) for name, words in texts.items()}
 
-    def _ancestors(self, labelings: Labelings) -> list[bytes]:
+    def _ancestors(self, labelings: Labelings) -> list[memoryview]:
         from rearrange.walking import read_out
 
         orders, ends = read_out(labelings.dense().reshape(-1, labelings.base.shape[1]))
         ends[:, -1] += 2
-        marks = _table(["", "\1", "\2", "\3", "\4"])
-        text = _pieces([self._signed[orders.ravel()], marks[ends.ravel()]])[0]
-        for mark, meaning in enumerate([b'$", "', b'@", "', b"$\n", b"@\n"], 1):
-            text = text.replace(bytes([mark]), meaning)
-        genomes = iter(text.split(b"\n"))
-        keys = [self._keys[node] for node in self.problem.ancestors]
-        return [
-            b", ".join([b'%b: ["%b"]' % (key, next(genomes)) for key in keys])
-            for _ in labelings.values
-        ]
+        signed, following = self._genome_words
+        numbers = np.stack([signed.take(orders), following.take(ends)], axis=2)
+        return self._words.spell(numbers.ravel(), np.arange(len(orders) + 1) * numbers[0].size)
 
-    def _scenarios(self, draws: Draws) -> list[bytes]:
-        lengths = draws.lengths.ravel()
-        is_last = np.zeros(lengths.sum(), np.int8)
-        is_last[np.cumsum(lengths)[lengths > 0] - 1] = 1
-        columns = (
-            [*self._operations(draws), _table(["}, ", "}\n"])[is_last]] if lengths.any() else []
-        )
-        texts = iter(_pieces(columns) if columns else [])
-        return [
-            b", ".join(
-                [
-                    b"%b: [%b]" % (key, next(texts) if length else b"")
-                    for key, length in zip(self._keys[1:], row, strict=True)
-                ]
-            )
-            for row in draws.lengths.tolist()
-        ]
+    def _scenarios(self, draws: Draws, lengths: Ints) -> list[memoryview]:
+        """The batch's operations, in lists of the given lengths."""
+        bounds = np.concatenate([[0], np.cumsum(lengths)])
+        is_last = np.zeros(bounds[-1], np.int8)
+        is_last[bounds[bounds > 0] - 1] = 1
+        columns = [*self._operations(draws), self._operation_words["end"].take(is_last)]
+        return self._words.spell(np.stack(columns, axis=1).ravel(), bounds * len(columns))
 
-    def _operations(self, draws: Draws) -> Iterator[Array]:
+    def _operations(self, draws: Draws) -> Iterator[Ints]:
         """The columns of words, with a row for each operation."""
         assert draws.operations is not None
-        codes = adjacency_codes(draws.operations.reshape(-1, *draws.operations.shape[2:]))
-        codes = np.sort(codes.view(np.uint64), axis=2).view(np.int64)  # Padding goes last.
-        for side, opening in ((CUT, b'{"cut": ['), (JOIN, b'], "join": [')):
-            yield np.full(len(codes), opening)
-            for slot in range(codes.shape[2]):
-                yield from self._adjacency(codes[:, side, slot], first=slot == 0)
-        model = self.problem.model
-        if len(model.kinds) > 1:
-            kinds = _table(f'], "kind": {json.dumps(kind)}' for kind in model.kinds)
-            yield kinds[operation_kinds(self.problem, draws).ravel()]
+        words = self._operation_words
+        codes = adjacency_codes(draws.operations).reshape(-1, *draws.operations.shape[2:4])
+        slots = list(np.moveaxis(codes.view(np.uint64), 2, 0))  # Unsigned, so padding sorts last.
+        for low, high in combinations(range(len(slots)), 2):
+            pair = slots[low], slots[high]
+            slots[low], slots[high] = np.minimum(*pair), np.maximum(*pair)
+        for side in (CUT, JOIN):
+            yield np.full(len(codes), words["side"][side])
+            for place, slot in enumerate(slots):
+                code = slot[:, side].view(np.int64)
+                if place:
+                    yield words["comma"].take(code >= 0)
+                yield words["first"].take(code >> 32)
+                yield words["second"].take(code.astype(np.int32))
+        if len(words["kind"]) > 1:
+            yield words["kind"].take(operation_kinds(self.problem, draws).ravel())
         else:
-            yield np.full(len(codes), b"]")
+            yield np.full(len(codes), words["kind"][0])
         if (spans := operation_spans(self.problem, draws)) is not None:
-            for opening, positions in zip(
-                (b', "span": [', b", "), spans.reshape(-1, 2).T, strict=True
-            ):
-                yield np.full(len(codes), opening)
-                yield self._positions[positions]
-            yield np.full(len(codes), b"]")
+            yield words["from"].take(spans[..., 0].ravel())
+            yield words["to"].take(spans[..., 1].ravel())
 
-    def _adjacency(self, codes: Ints, first: bool) -> Iterator[Array]:
-        real = (codes >= 0).view(np.int8)
-        yield _table(["", '["' if first else ', ["'])[real]
-        yield self._extremities[codes >> 32]
-        yield _table(["", '", "'])[real]
-        yield self._extremities[codes.astype(np.int32)]
-        yield _table(["", '"]'])[real]
+
+def _frames(names: Sequence[str], opening: bytes, closing: bytes) -> list[bytes]:
+    """The text before, between and after the values of an object with these keys."""
+    keys = [json.dumps(name).encode() + b": " + opening for name in names]
+    return [*keys[:1], *(closing + b", " + key for key in keys[1:]), closing * bool(keys)]

@@ -25,6 +25,7 @@ from rearrange.running.seeds import Purpose
 USUAL_LOOKS = 48
 
 _PILOT_SECONDS, _UNCONVERGED_SECONDS = 40, 15
+_PILOT_BYTES = 2**26
 _MOST_SWEEPS = 2**20
 
 
@@ -53,7 +54,8 @@ def run_pilot(chains: Chains, draws_each: int, is_unique: Callable[[], bool], sh
         with budget.share(0.6).in_force(), progress("Burning in", None, shown) as advance:
             for stage in count(1):
                 looks = int(np.clip(0.25 / (gap * chain.cost), USUAL_LOOKS, 4 * USUAL_LOOKS))
-                looks = max(16, min(looks, 2**26 // chains.draw_bytes, int(allowed / gap)))
+                fitting = _PILOT_BYTES // (chains.count * chains.draw_bytes)
+                looks = max(16, min(looks, fitting, int(allowed / gap)))
                 lag, rhat = _judged(chains, chains.advance(looks, gap, Purpose.PILOT, stage))
                 advance(1)
                 if math.isinf(rhat) and stage == 2 and not np.ptp(chains.traces, axis=(0, 1)).any():

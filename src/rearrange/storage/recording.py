@@ -1,6 +1,7 @@
 """Perform a run into a folder, or complete the one that is there."""
 
 import logging
+import time
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
@@ -10,6 +11,7 @@ from attrs import asdict, evolve
 from rearrange.analysis.accumulator import Accumulator
 from rearrange.analysis.focus import Focus
 from rearrange.analysis.outputs import write_outputs
+from rearrange.budget import current
 from rearrange.counts import UNFINISHED
 from rearrange.errors import InputError
 from rearrange.formats.source import StrPath
@@ -22,6 +24,9 @@ from rearrange.samples import Samples
 from rearrange.storage.folder import Folder, versions
 
 _log = logging.getLogger("rearrange")
+
+_OUTPUT_SECONDS = 3.0
+"""The most of a time limit that is kept for the tables and the report."""
 
 
 def check_same_run(folder: Folder, problem: Problem, asked: Request, given: set[str]) -> None:
@@ -77,7 +82,10 @@ def record(
 
     run.announce, run.resuming = announce, keeping and folder.record["optimal"]
     run.measuring = partial(Accumulator, run.problem, focus=focus)
-    run.perform(samplers)
+    budget = current()
+    for_outputs = min(_OUTPUT_SECONDS, 0.2 * max(0, budget.deadline - time.time()))
+    with evolve(budget, deadline=budget.deadline - for_outputs).in_force():
+        run.perform(samplers)
     seed, measured = run.request.seed, run.accumulator
     samples = Samples(run.problem, seed, run.outcome, folder.store, None, focus, measured)
     pending = (*run.outcome.shortfalls, UNFINISHED)
