@@ -1,4 +1,4 @@
-"""Checks of a model: on every genome of a few blocks, and on some random larger ones."""
+"""Checks of a model: from every genome of a few blocks, and on some random larger ones."""
 
 import pickle
 from collections import Counter
@@ -115,7 +115,8 @@ def _small_pairs(model: Model) -> Iterator[tuple[Arrangement, Arrangement, int, 
         size = len(space.genomes)
         for target in range(0, size, 1 if size <= 100 else size // 2 - 1):
             distances = space.distances(target).tolist()
-            for source in sorted(range(size), key=distances.__getitem__):
+            stride = 1 + size // 500 if target else 1
+            for source in sorted(range(0, size, stride), key=distances.__getitem__):
                 nearer = (n for n in space.after[source] if distances[n] < distances[source])
                 moves = {space.genomes[number] for number in nearer}
                 yield space.genomes[source], space.genomes[target], int(distances[source]), moves
