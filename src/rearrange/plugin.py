@@ -11,6 +11,7 @@ from rearrange.genome import Genome
 from rearrange.hooks import hookimpl
 from rearrange.methods.edges import edge_solutions, scenarios_on
 from rearrange.methods.listed import listed
+from rearrange.methods.window import Stretches, Window
 from rearrange.model import Model
 from rearrange.operations import CUT, JOIN, along, between, in_time_order, replay
 from rearrange.problem import Problem
@@ -46,7 +47,9 @@ __all__ = [
     "SingleChromosome",
     "Solutions",
     "Statistic",
+    "Stretches",
     "Tree",
+    "Window",
     "a_few",
     "along",
     "between",

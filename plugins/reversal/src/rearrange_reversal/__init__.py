@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 
 from rearrange.plugin import Model, Sampler, hookimpl
+from rearrange_reversal.graph import breakpoint_graph, sorting_scenario
+from rearrange_reversal.labelings import Tempered
 from rearrange_reversal.medians import Branch
 from rearrange_reversal.model import Reversal
-from rearrange_reversal.samplers import Exact
+from rearrange_reversal.samplers import Exact, FastWindow, Particles, Prefix, Tempering
 
-__all__ = ["Reversal"]
+__all__ = ["Reversal", "breakpoint_graph", "sorting_scenario"]
 
 REARRANGE_INTERFACE = 1
 
@@ -21,5 +23,6 @@ def rearrange_models() -> Iterator[Model]:
 @hookimpl
 def rearrange_samplers() -> Iterator[Sampler]:
     """The samplers for pairs."""
-    yield Exact()
+    yield from (Exact(), Particles(), FastWindow(), Prefix(), Tempering())
     yield Branch()
+    yield Tempered()

@@ -2,9 +2,17 @@
 
 import numpy as np
 
-from rearrange.kernels import below, borrowing, inlined, kernel
+from rearrange.kernels import below, inlined, kernel
 from rearrange.plugin import CUT, TELOMERE, Ints, Random
-from rearrange_reversal.diagram import flip, lay_out, mirror, name_move, pair_code, pair_of
+from rearrange_reversal.diagram import (
+    copy_into,
+    flip,
+    lay_out,
+    mirror,
+    name_move,
+    pair_code,
+    pair_of,
+)
 
 
 @kernel
@@ -14,30 +22,57 @@ def laid_out(partners: Ints) -> tuple[Ints, Ints]:
     return points[: lay_out(partners, points, where)], where
 
 
-@borrowing
-def name_moves(points: Ints, codes: Ints, moves: Ints) -> None:
-    """Apply reversals to the points one after another, and write them as moves."""
-    for step in range(len(codes)):
+@kernel
+def named_moves(points: Ints, scenarios: Ints) -> Ints:
+    """Scenarios from one order of points, given as rows of codes, as moves."""
+    draws, steps = scenarios.shape
+    moves, order = np.empty((draws, steps, 4), np.int32), np.empty(len(points), np.int32)
+    for draw in range(draws):
+        copy_into(order, points)
+        for step in range(steps):
+            left, right = pair_of(scenarios[draw, step])
+            name_move(order, left, right, moves[draw, step])
+            flip(order, left, right)
+    return moves
+
+
+@kernel
+def codes_of_moves(points: Ints, moves: Ints) -> Ints:
+    """The reverse of `named_moves`, for one scenario."""
+    codes, order = np.empty(len(moves), np.int64), points.copy()
+    for step in range(len(moves)):
+        codes[step] = code_of(moves[step], order)
         left, right = pair_of(codes[step])
-        name_move(points, left, right, moves[step])
-        flip(points, left, right)
+        flip(order, left, right)
+    return codes
 
 
 @inlined
-def any_pair(size: int, rng: Random) -> tuple[int, int]:
-    """Two different numbers below `size`, uniformly, the smaller first."""
-    one, other = below(size, rng), below(size - 1, rng)
-    return (one, other + 1) if other >= one else (other, one)
+def code_of(move: Ints, points: Ints) -> int:
+    """The gaps of a move."""
+    a, c, left, right = move[0], move[2], 0, 0
+    for position in range(len(points)):
+        left |= position if points[position] == a else 0
+        right |= position if points[position] == c else 0
+    return pair_code(min(left, right) >> 1, max(left, right) >> 1)
+
+
+@inlined
+def rejoin(partners: Ints, move: Ints) -> None:
+    """Make a move on a table of partners."""
+    a, b, c, d = move[0], move[1], move[2], move[3]
+    partners[a], partners[c], partners[b], partners[d] = c, a, d, b
 
 
 @kernel
 def random_moves(points: Ints, steps: int, rng: Random) -> Ints:
     """Apply uniform reversals to the points, and return them as moves."""
-    codes, moves = np.empty(steps, np.int64), np.empty((steps, 4), np.int32)
+    moves, gaps = np.empty((steps, 4), np.int32), len(points) // 2
     for step in range(steps):
-        left, right = any_pair(len(points) // 2, rng)
-        codes[step] = pair_code(left, right)
-    name_moves(points, codes, moves)
+        one, other = below(gaps, rng), below(gaps - 1, rng)
+        left, right = (one, other + 1) if other >= one else (other, one)
+        name_move(points, left, right, moves[step])
+        flip(points, left, right)
     return moves
 
 

@@ -1,0 +1,77 @@
+"""A pair of genomes as a breakpoint graph, and one scenario that sorts it."""
+
+from typing import Any
+
+import numpy as np
+
+import rearrange
+from rearrange.plugin import START, TELOMERE, Genome, Problem
+from rearrange_reversal.model import Reversal
+
+
+def sorting_scenario(source: Genome, target: Genome, seed: int = 0) -> list[tuple[int, int]]:
+    """One shortest scenario, quickly, as the first and last position of each reversal, from 1.
+
+    It is not a uniform draw; `rearrange.sample` makes those.
+    """
+    from rearrange_reversal.diagram import diagram_of, operations_of
+    from rearrange_reversal.sorting import sorting_moves
+
+    start, end = _posed(source, target).pair
+    moves = sorting_moves(diagram_of(start, end), np.random.default_rng(seed))
+    spans = Reversal().spans(start, operations_of(moves)[None])[0]
+    return [(first, last) for first, last in spans.tolist()]
+
+
+def breakpoint_graph(source: Genome, target: Genome) -> Any:
+    """The breakpoint graph, as a `networkx.MultiGraph`.
+
+    Nodes are extremities such as `"3h"`, and `"start"` and `"end"` around a linear chromosome, in
+    the order of the source. Each has its `position`, its `cycle` and its `component`, and says
+    whether that is `unoriented` and whether it is a `hurdle`. Edges are adjacencies, with the key
+    `"source"` or `"target"`. The graph has the `distance` and the numbers of `cycles` and
+    `hurdles`, and says whether it is a `fortress`.
+    """
+    import networkx
+
+    from rearrange_reversal.diagram import diagram_of
+    from rearrange_reversal.distance import blank_survey, examine
+
+    problem = _posed(source, target)
+    points, mate = diagram = diagram_of(*problem.pair)
+    survey = blank_survey(diagram.gaps)
+    splits, penalty, _ = examine(mate, survey)
+    components = survey[survey["component"]]
+    unoriented = components["good"] == 0
+    in_hurdle = unoriented & (components["runs"] == 1)
+    hurdles = len(np.unique(survey["component"][in_hurdle]))
+    graph = networkx.MultiGraph(
+        distance=splits + penalty,
+        cycles=diagram.gaps - splits,
+        hurdles=hurdles,
+        fortress=penalty > hurdles,
+    )
+    about_gaps = {
+        "cycle": np.unique(survey["cycle"], return_inverse=True)[1].tolist(),
+        "component": np.unique(survey["component"], return_inverse=True)[1].tolist(),
+        "unoriented": unoriented.tolist(),
+        "hurdle": in_hurdle.tolist(),
+    }
+    frame = {START: "start", TELOMERE: "end"}
+    names = [frame.get(x) or problem.blocks[x >> 1] + "th"[x & 1] for x in points.tolist()]
+    for position, name in enumerate(names):
+        about = {key: values[position // 2] for key, values in about_gaps.items()}
+        graph.add_node(name, position=position, **about)
+    for position, other in enumerate(mate.tolist()):
+        graph.add_edge(names[position], names[position ^ 1], key="source")
+        graph.add_edge(names[position], names[other], key="target")
+    return graph
+
+
+class _Quiet(Reversal):
+    def notices(self, genomes: Any) -> Any:
+        return ()
+
+
+def _posed(source: Genome, target: Genome) -> Problem:
+    return rearrange.pose({"source": source, "target": target}, _Quiet())
