@@ -6,6 +6,7 @@ from typing import Self
 from attrs import frozen
 
 from rearrange.analysis.layout import Layout
+from rearrange.arrays import Floats
 from rearrange.errors import InputError
 from rearrange.names import Names
 from rearrange.problem import Problem
@@ -57,14 +58,16 @@ class Focus:
         node = next(v for v in problem.genomes if problem.tree.names[v] == self.reference)
         return Layout(self.reference, problem.genomes[node])
 
-    def nodes(self, problem: Problem, most: int | None = None) -> list[int]:
-        """The selected ancestors. Without a selection: all, or the `most` with most descendants."""
+    def nodes(self, problem: Problem, lengths: Floats, most: int | None = None) -> list[int]:
+        """The selected ancestors, or else all. Of more than `most`, the ones with the most
+        descendants are taken, and first those on a branch whose length is not 0."""
         if self.ancestors:
             return [problem.tree.names.index(name) for name in self.ancestors]
-        below = [1] * len(problem.tree)
+        rank = [1] * len(problem.tree)
         for parent, node in reversed(problem.tree.edges):
-            below[parent] += below[node]
-        return sorted(sorted(problem.ancestors, key=lambda node: -below[node])[:most])
+            rank[parent] += rank[node]
+            rank[node] *= bool(lengths[node - 1])
+        return sorted(sorted(problem.ancestors, key=lambda node: -rank[node])[:most])
 
 
 def _ancestor(problem: Problem, asked: str) -> str:

@@ -91,6 +91,14 @@ class Layout:
         end = np.where(right > left, self.spans[right, 0], size)
         return np.sort(np.column_stack([start, end]), axis=1)
 
+    def whereabouts(self, extremities: Ints) -> list[str]:
+        """Each extremity as `sequence:position`, in base pairs or else in blocks."""
+        places = self.places[extremities >> 1]
+        positions = self.spans[places, (self.entries[places] != extremities).astype(int)]
+        sequences = np.searchsorted(self.genome.bounds, places, side="right") - 1
+        names = self.genome.sequences
+        return [f"{names[s]}:{at:,}" for s, at in zip(sequences, positions, strict=True)]
+
     def located(self, places: Ints, spans: Ints) -> list[Column | None]:
         """Columns for the sequence of some places, and for `spans` if they are base pairs."""
         sequence = Column(self.genome.sequences, self.genome.sequence_of[places])

@@ -31,7 +31,7 @@ class Listing(NamedTuple):
 
 def number(value: float) -> str:
     """A mean or a spread, with the digits that a reader wants."""
-    if value == round(value) or abs(value) >= 1000:
+    if abs(value - round(value)) < 1e-9 or abs(value) >= 1000:
         return f"{value:,.0f}"
     return f"{value:.2f}" if abs(value) >= 0.1 else f"{value:.2g}"
 
@@ -104,14 +104,12 @@ def history_listing(samples: Samples) -> Listing:
         rows += [(str(key[0]), *_cells(each)) for key, each in statistics.get(name, {}).items()]
     if totals := statistics.get("reversals"):
         count = totals["reversals"]
-        for key, unit in (("blocks reversed", "blocks"), ("base pairs reversed", "base pairs")):
-            if key in totals and count.sd:
-                rows.append(
-                    (f"reversal size, {unit}", number(totals[key].mean / count.mean), "", "")
-                )
-            elif key in totals:
-                size = totals[key]._make([*np.divide(totals[key][:5], count.mean), False])
-                rows.append((f"reversal size, {unit}", *_cells(size)))
+        for unit, written in (("blocks", number), ("base pairs", base_pairs)):
+            if total := totals.get((f"{unit} reversed",)):
+                # Where the number of reversals varies, the mean size is a ratio of two means.
+                parts = total[:1] if count.sd or math.isnan(total.mc_error) else total[:3]
+                cells = [written(part / count.mean) for part in parts]
+                rows.append((f"reversal size in {unit}", *[*cells, "", ""][:3]))
     return Listing("In one history", ("", "mean", "sd", "MC error"), rows)
 
 

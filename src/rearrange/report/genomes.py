@@ -7,10 +7,11 @@ from matplotlib.figure import Figure
 
 from rearrange.analysis.regions import Ancestor
 from rearrange.analysis.summary import base_pairs
+from rearrange.arrays import Floats
 from rearrange.genome import Genome
 from rearrange.headline import plural
 from rearrange.report.page import Plot
-from rearrange.report.paint import Paint
+from rearrange.report.paint import Paint, short_names, spaced_names
 from rearrange.report.style import (
     BLUE,
     GREY,
@@ -32,55 +33,66 @@ def genome_rows(paint: Paint, genomes: Sequence[tuple[str, Genome, str]]) -> Fig
     reference = paint.reference
     rows = [(reference.name, reference.genome, "sequence"), *genomes]
     names = [label(name, 28) for name, _, _ in rows]
-    figure, axes = canvas(0.5 * len(rows) + 0.25)
+    head = 0.1 if paint.is_gradient else 0.4
+    figure, axes = canvas(0.5 * len(rows) + 0.15 + head)
     left = text_width(names) + 0.25
     room = WIDTH - left - 1.25
     for row, (name, (_, genome, piece)) in enumerate(zip(names, rows, strict=True)):
-        top, count = 0.1 + 0.5 * row + 0.15 * (row > 0), len(genome.sequences)
-        gap = min(0.035, 0.25 * room / count)
+        top, count = head + 0.5 * row + 0.15 * (row > 0), len(genome.sequences)
+        gap = min(0.05, 0.25 * room / count)
         scale = room - gap * (count - 1)
-        lengths = paint.lengths(genome.order, genome.bounds) * scale + gap
-        origins = np.column_stack([left + np.cumsum(lengths) - lengths, np.full(count, top)])
-        paint.draw(
-            axes, genome.order, genome.bounds, origins, scale, 0.36, False, paint.is_gradient
-        )
+        lengths = paint.lengths(genome.order, genome.bounds) * scale
+        lefts = left + np.cumsum(lengths + gap) - lengths - gap
+        origins = np.column_stack([lefts, np.full(count, top)])
+        paint.draw(axes, genome.order, genome.bounds, origins, scale, 0.36, named=row > 0)
+        if row == 0 and not paint.is_gradient:
+            middles = lefts + lengths / 2
+            for number, text, line in spaced_names(genome.sequences, middles):
+                axes.text(middles[number], top - 0.05 - 0.15 * line, text, size=9, ha="center")
+        pieces = plural(count, "circle" if genome.circular.all() else piece)
         axes.text(left - 0.1, top + 0.18, name, ha="right", va="center")
-        axes.text(
-            left + room + 0.1, top + 0.18, plural(count, piece), va="center", size=9.5, c=GREY
-        )
+        axes.text(left + room + 0.1, top + 0.18, pieces, va="center", size=9.5, color=GREY)
     return figure
 
 
-def region_bars(paint: Paint, ancestor: Ancestor, title: str) -> Figure:
-    """The longest regions of one ancestor, side by side."""
-    regions, reference = ancestor.regions, paint.reference
-    bounds = regions.bounds[: _MOST_BARS + 1]
-    order, count = regions.order[: bounds[-1]], len(bounds) - 1
-    lengths = paint.lengths(order, bounds)
-    figure, axes = canvas(4.0)
-    scale, step, base = 2.9 / lengths.max(), min(0.6, (WIDTH - 0.3) / count), 3.45
-    lefts = 0.15 + step * np.arange(count)
+def genome_bars(paint: Paint, genome: Genome, title: str, piece: str) -> Figure:
+    """The longest pieces of one genome, side by side in its own order."""
+    reference, total = paint.reference, len(genome.sequences)
+    longest = np.argsort(-paint.lengths(genome.order, genome.bounds), kind="stable")[:_MOST_BARS]
+    genome = genome.keeping(np.isin(genome.sequence_of, longest))
+    lengths, count = paint.lengths(genome.order, genome.bounds), len(genome.sequences)
+    step, base = min(0.6, (WIDTH - 0.3) / count), 3.45
+    names = [
+        name + "°" * bool(circular)
+        for name, circular in zip(short_names(genome.sequences), genome.circular, strict=True)
+    ]
+    overhang = text_width(names, 9) * (text_width(names, 9) > step)
+    figure, axes = canvas(4.0 + overhang)
+    lefts, scale = 0.15 + step * np.arange(count), 2.9 / lengths.max()
     origins = np.column_stack([lefts, np.full(count, base)])
-    paint.draw(axes, order, bounds, origins, scale, 0.8 * step, upright=True)
+    paint.draw(axes, genome.order, genome.bounds, origins, scale, 0.8 * step, upright=True)
     outline = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.5}
     boxes(axes, lefts, base, 0.8 * step, -lengths * scale, **outline)
-    for number, x in enumerate(lefts.tolist()):
-        name = f"{number + 1}{'°' * bool(regions.circular[number])}"
-        axes.text(x + 0.4 * step, base + 0.06, name, size=8, ha="center", va="top", color=GREY)
-    axes.text(0.15, 0.25, title, size=12, va="center")
-    total = reference.weights.sum()
-    longest = base_pairs(lengths[0] * total) if reference.has_coordinates else ""
-    longest = longest or plural(int(bounds[1]), "block")
-    what = f"All {plural(count, 'region')}"
-    if count < len(regions.sequences):
-        what = f"The {count} longest of {len(regions.sequences):,} regions"
-        what += f", with {lengths.sum():.0%} of the genome"
-    axes.text(0.15, 3.82, f"{what}. The longest has {longest}.", size=10, va="center", color=GREY)
+    under = {"size": 9, "ha": "center", "va": "top", "rotation": 90 if overhang else 0}
+    for x, name in zip(lefts.tolist(), names, strict=True):
+        axes.text(x + 0.4 * step, base + 0.06, name, under)
+    axes.text(0.15, 0.25, label(title, 100), size=12, va="center")
+    size = lengths.max() * reference.weights.sum()
+    what = f"{plural(count, piece)}."
+    if count < total:
+        what = f"The {count} longest of {total:,} {piece}s, with {lengths.sum():.0%} of the genome."
+    written = base_pairs(size) if reference.has_coordinates else plural(round(size), "block")
+    what += f" The longest has {written}."
+    what += f" Painted by {label(reference.name, 24)}." + " ° is a circle." * bool(
+        genome.circular.any()
+    )
+    axes.text(0.15, 3.84 + overhang, what, size=9.5, va="center", color=GREY)
     return figure
 
 
-def support_plot(ancestors: Sequence[Ancestor], exact: bool) -> Plot:
-    """How many adjacencies each ancestor has at each level of support."""
+def support_plot(ancestors: Sequence[Ancestor], supports: Floats, exact: bool) -> Plot:
+    """How many adjacencies each ancestor has at each level of support, beside a histogram
+    of `supports`, which are those of all ancestors."""
     threshold = f"{ancestors[0].threshold:g}"
     names = [label(each.name, 24) for each in ancestors]
     levels = {
@@ -101,12 +113,12 @@ def support_plot(ancestors: Sequence[Ancestor], exact: bool) -> Plot:
     axes.legend(
         loc="lower left", bbox_to_anchor=(-0.03, 1), ncols=3, columnspacing=1, handlelength=1
     )
-    doubtful = np.concatenate([each.support[~each.certain] for each in ancestors])
+    doubtful = supports[supports < 1]
     axes = panel(figure, WIDTH - 3.25, 0.6, 0.2, 0.45)
     counts, edges = np.histogram(doubtful.round(9), np.linspace(0, 1, 21).round(9))
     axes.stairs(counts, edges, fill=True, color=GREY)
     axes.axvline(ancestors[0].threshold, color=INK, linestyle="--", linewidth=1)
-    axes.set(title="Those that some solutions lack", xlabel="Support", ylabel="Adjacencies")
+    axes.set(title="Uncertain ones, in all ancestors", xlabel="Support", ylabel="Adjacencies")
     axes.set(xlim=(0, 1), xticks=[0, 0.5, 1], ylim=(0, 1.05 * max(1, counts.max())))
     axes.locator_params(axis="y", integer=True, nbins=5)
     caption = "Adjacencies by their support. The dashed line is the threshold for regions."

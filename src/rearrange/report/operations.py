@@ -10,7 +10,7 @@ from rearrange.analysis.summary import base_pairs, number
 from rearrange.analysis.table import Table
 from rearrange.arrays import Floats
 from rearrange.report.page import Plot
-from rearrange.report.paint import short_names
+from rearrange.report.paint import spaced_names
 from rearrange.report.style import (
     BLUE,
     GREY,
@@ -45,7 +45,7 @@ def kinds_plot(kinds: Table) -> Plot:
 def _along(reference: Layout, title: str, top: float) -> tuple[Figure, Axes, Floats]:
     """Axes along the reference genome, and where on them each sequence begins."""
     figure = Figure((WIDTH, 3.1))
-    axes = panel(figure, 0.85, 0.6, 0.25, 0.15)
+    axes = panel(figure, 0.85, 0.65, 0.35, 0.15)
     edges = np.append(0, np.cumsum(reference.sizes)).astype(np.float64)
     name, length = label(reference.name), edges[-1]
     axes.set(xlim=(-0.004 * length, 1.004 * length), ylim=(0, 1.06 * top), ylabel=title)
@@ -58,15 +58,14 @@ def _along(reference: Layout, title: str, top: float) -> tuple[Figure, Axes, Flo
         axes.set_xlabel(f"Position in {name}, in blocks")
     else:
         boxes(axes, edges[1:-1:2], 0, reference.sizes[1::2], 2 * top, facecolors=PALE, zorder=0)
-        free, names = -1.0, short_names(reference.genome.sequences)
-        for text, middle in zip(names, (edges[:-1] + edges[1:]) / 2, strict=True):
-            half = text_width([text], 9) / 2 / (WIDTH - 1.1) + 0.001
-            if middle / length - half > free:
-                free, where = middle / length + half, axes.get_xaxis_transform()
-                axes.text(middle, -0.025, text, size=9, ha="center", va="top", transform=where)
+        middles, where = (edges[:-1] + edges[1:]) / 2, axes.get_xaxis_transform()
+        inches = middles / length * (WIDTH - 1.1)
+        for sequence, text, line in spaced_names(reference.genome.sequences, inches):
+            at = middles[sequence], -0.025 - 0.06 * line
+            axes.text(*at, text, size=9, ha="center", va="top", transform=where)
         axes.set_xticks([])
         unit = "base pairs" if reference.has_coordinates else "blocks"
-        axes.set_xlabel(f"Chromosomes of {name}, to scale in {unit}", labelpad=20)
+        axes.set_xlabel(f"Chromosomes of {name}, to scale in {unit}", labelpad=26)
     return figure, axes, edges
 
 
@@ -81,10 +80,11 @@ def breakpoint_plot(use: Table, reference: Layout) -> Plot:
         axes.vlines(x, 0, mean, color="#b9c2cb", linewidth=0.8)
     low, look = np.maximum(0, mean - sd), {"color": BLUE, "alpha": 0.3, "rasterized": many}
     axes.vlines(x, low, mean + sd, linewidth=4 if few else 1.2, **look)  # type: ignore[arg-type]
-    axes.plot(x, mean, "o", color=BLUE, markersize=6 if few else 3, rasterized=many)
+    axes.plot(x, mean, "o", color=BLUE, markersize=6 if few else 3, clip_on=False, rasterized=many)
     caption = (
         "Each dot is a gap between blocks that some history breaks: the mean number of breaks, "
-        "with the standard deviation between solutions. Above 1, the breakpoint is reused."
+        "with the standard deviation between solutions. Above 1, the breakpoint is reused. "
+        "A telomere can be broken once it has been joined to something."
     )
     axes.axhline(1, color=GREY, linewidth=0.8, linestyle=":")
     return Plot("breakpoints", caption, figure)
@@ -94,12 +94,20 @@ def position_plot(positions: Table, reference: Layout) -> Plot:
     """How many reversals hold each block."""
     held = np.zeros(len(reference.entries))
     held[positions.estimates.codes] = positions.estimates.mean
-    figure, axes, edges = _along(reference, "Reversals in one history", float(held.max()))
+    figure, axes, edges = _along(reference, "Reversals over the block", float(held.max()))
     genome = reference.genome
     spans = reference.spans + edges[genome.sequence_of, None]
     first = np.union1d(np.flatnonzero(np.diff(held)) + 1, genome.bounds[:-1])
     first, last = (each[held[first] > 0] for each in (first, np.append(first[1:], len(held)) - 1))
-    boxes(axes, spans[first, 0], 0, spans[last, 1] - spans[first, 0], held[first], color=BLUE)
+    boxes(
+        axes,
+        spans[first, 0],
+        0,
+        spans[last, 1] - spans[first, 0],
+        held[first],
+        color=BLUE,
+        linewidths=0.4,
+    )
     caption = "Where the reversals lie: the mean number of them that turn each block."
     return Plot("reversal-positions", caption, figure)
 
@@ -116,12 +124,10 @@ def size_plot(sizes: Table, lengths: Table | None, reference: Layout) -> Plot:
         axes.locator_params(axis="x", integer=True)
     else:
         heights = np.bincount(np.log2(blocks).astype(int), mean)
-        lows = 2 ** np.arange(len(heights))
-        names = ["1", *(f"{low}\N{EN DASH}{2 * low - 1}" for low in lows[1:])]
-        if len(names) > (7 if lengths else 10):
-            names = [f"≥{low}" * (row % 3 == 0) for row, low in enumerate(lows)]
-        axes.bar(range(len(names)), heights, 0.9, color=BLUE, tick_label=names)
-        axes.tick_params(axis="x", labelsize=9)
+        ticks = np.arange(0, len(heights) + 1, len(heights) // 10 + 1)
+        boxes(axes, np.arange(len(heights)) + 0.04, 0, 0.92, heights, color=BLUE)
+        axes.set_xticks(ticks, [f"{2**tick:,}" for tick in ticks])
+        axes.set(xlim=(0, len(heights)), ylim=(0, 1.06 * heights.max()))
     if lengths:
         axes = panel(figure, WIDTH / 2 + 0.55, 0.6, 0.4, 0.15)
         bins, mean = lengths.estimates[:2]

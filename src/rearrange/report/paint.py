@@ -1,7 +1,7 @@
 """Colour blocks by where they lie on the reference genome."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from matplotlib import colormaps
@@ -10,22 +10,37 @@ from matplotlib.colors import to_rgba_array
 
 from rearrange.analysis.layout import Layout
 from rearrange.arrays import Floats, Ints
-from rearrange.report.style import INK, boxes, label, text_width
+from rearrange.report.style import INK, PALE, boxes, label, text_width
 
-_TONES = [*range(0, 20, 2), *range(1, 20, 2)]
 _COLOURS = np.vstack(
     [
-        colormaps["tab20"](_TONES),
-        colormaps["tab20b"]([0, 4, 10, 12, 17, 2, 6, 8, 14, 19, 1, 5, 9, 13, 16, 3, 7, 11, 15, 18]),
-        to_rgba_array("#e3e3e3"),
+        colormaps["tab20"](
+            [tone for tone in (*range(0, 20, 2), *range(1, 20, 2)) if tone // 2 != 7]
+        ),
+        colormaps["tab20b"]([0, 4, 12, 8, 17, 10, 2, 6, 14, 19, 1, 5, 9, 13, 16, 3, 7, 11, 15, 18]),
+        to_rgba_array("#b8b8b8"),
     ]
 )
+"""Grey is kept for the smallest sequences, if the colours run out."""
+
 _SHADES = 48
 
 
 def short_names(sequences: Sequence[str]) -> list[str]:
     """Names of chromosomes without the `chr`, for where there is little room."""
     return [label(re.sub(r"(?i)^chr(omosome)?_?(?=.)", "", name), 14) for name in sequences]
+
+
+def spaced_names(sequences: Sequence[str], middles: Floats) -> Iterator[tuple[int, str, int]]:
+    """Names in size 9 around `middles`, in inches. Each comes with its number and the first of two
+    lines that has room for it. The others are left out."""
+    free = [-np.inf, -np.inf]
+    for number, name in enumerate(short_names(sequences)):
+        half = text_width([name], 9) / 2 + 0.02
+        line = next((line for line in (0, 1) if middles[number] - half > free[line]), None)
+        if line is not None:
+            free[line] = middles[number] + half
+            yield number, name, line
 
 
 class Paint:
@@ -52,8 +67,10 @@ class Paint:
     @property
     def meaning(self) -> str:
         """What the colours say, in words."""
-        what = "position in" if self.is_gradient else "chromosome of"
-        return f"Colour is the {what} {self.reference.name}"
+        if self.is_gradient:
+            strands = "Blocks that run the other way there are drawn lower."
+            return f"Colour is the position in {self.reference.name}. {strands}"
+        return f"Colours and the numbers on them are the chromosomes of {self.reference.name}."
 
     def draw(
         self,
@@ -64,15 +81,16 @@ class Paint:
         scale: float,
         breadth: float,
         upright: bool = False,
-        stranded: bool = False,
+        named: bool = True,
     ) -> None:
         """Draw each run `order[bounds[i] : bounds[i + 1]]` as a bar from the point `origins[i]`.
 
-        The whole genome is `scale` inches long. `stranded` bars have the blocks that run against
-        the reference in their lower half, and the others in the upper.
+        The whole genome is `scale` inches long. Under a gradient, a level bar has the blocks that
+        run against the reference in its lower half, and the others in the upper.
         """
         places = self.reference.places[np.abs(order) - 1]
         edges = np.append(0, np.cumsum(self.weights[places])) * scale
+        stranded = self.is_gradient and not upright
         against = stranded & (order * np.sign(self.reference.genome.order[places]) < 0)
         changes = np.flatnonzero(np.diff(2 * self.shades[places] + against)) + 1
         cuts = np.union1d(bounds, changes)
@@ -85,8 +103,11 @@ class Paint:
         else:
             down = against[cuts[:-1]] * breadth / 2
             pieces = np.broadcast_arrays(x + along, y + down, lengths, breadth / (1 + stranded))
-        boxes(axes, *pieces, facecolors=self.colours[shades])
-        roomy = np.flatnonzero((pieces[2] > 0.1) & (pieces[3] > 0.13))
+        if stranded:
+            boxes(axes, *origins.T, np.diff(edges[bounds]), breadth, facecolors=PALE)
+        seamless = {"edgecolors": "face", "linewidths": 0.4} if self.is_gradient else {}
+        boxes(axes, *pieces, facecolors=self.colours[shades], **seamless)
+        roomy = np.flatnonzero((pieces[2] > 0.1) & (pieces[3] > 0.13) & named)
         for index in roomy.tolist():
             left, top, width, height = (float(part[index]) for part in pieces)
             name = self.names[shades[index]]

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -19,18 +20,19 @@ from rearrange.analysis.summary import (
 from rearrange.budget import current
 from rearrange.counts import Count
 from rearrange.headline import about_samples
+from rearrange.problem import Problem
 from rearrange.registry import registry
 from rearrange.report import genomes, operations
 from rearrange.report.chains import trace_plot
 from rearrange.report.page import Headline, Menu, Plot, Section, page
 from rearrange.report.paint import Paint
 from rearrange.report.scenario import scenario_section
-from rearrange.report.style import label, styled
+from rearrange.report.style import styled
 from rearrange.report.trees import tree_plot
 from rearrange.sampler import GUARANTEES
 from rearrange.samples import Samples
 
-_MOST_ANCESTORS, _MOST_IN_DETAIL, _MOST_ROWS = 16, 8, 200
+_MOST_ANCESTORS, _MOST_IN_DETAIL, _MOST_ROWS = 12, 8, 200
 _GRACE_SECONDS = 0.5
 
 _SOLUTIONS = {
@@ -106,17 +108,14 @@ def _sections(samples: Samples) -> Iterator[Section]:
     problem = samples.problem
     paint = Paint(samples.focus.layout(problem))
     if problem.ancestors:
-        shown = list(samples.reconstructions(_MOST_ANCESTORS))[: 4 * _MOST_ANCESTORS]
+        shown = list(islice(samples.reconstructions(_MOST_ANCESTORS), _MOST_ROWS))
         lengths = samples.statistics["branches"].estimates
         tree = tree_plot(problem.tree, lengths, [each.node for each in shown])
         yield Section("Branch lengths", "", [tree, branch_listing(samples, 2 * _MOST_ROWS)])
         yield _ancestors(samples, paint, shown)
         yield _support(samples, shown)
     else:
-        other = next(node for node in (1, 0) if problem.genomes[node] is not paint.reference.genome)
-        row = problem.tree.names[other], problem.genomes[other], "sequence"
-        plot = Plot("genomes", _painted(paint), genomes.genome_rows(paint, [row]))
-        yield Section("The two genomes", "", [plot])
+        yield _pair(problem, paint)
     if problem.has_scenarios and samples.score:
         yield from _operations(samples, paint)
         yield scenario_section(samples, paint)
@@ -134,24 +133,31 @@ def _sections(samples: Samples) -> Iterator[Section]:
         yield Section("Statistics from plugins", "", listings)
 
 
-def _painted(paint: Paint) -> str:
-    return f"{paint.meaning}{'; blocks that run against it are drawn lower' * paint.is_gradient}."
+def _pair(problem: Problem, paint: Paint) -> Section:
+    other = 0 if problem.tree.names[1] == paint.reference.name else 1
+    name, genome = problem.tree.names[other], problem.genomes[other]
+    figures = {"genomes": genomes.genome_rows(paint, [(name, genome, "sequence")])}
+    if not paint.is_gradient:
+        figures["chromosomes"] = genomes.genome_bars(paint, genome, name, "sequence")
+    plots = [Plot(name, paint.meaning, figure) for name, figure in figures.items()]
+    return Section("The two genomes", "", plots)
 
 
 def _ancestors(samples: Samples, paint: Paint, shown: list[Ancestor]) -> Section:
-    rows = [(each.name, each.regions, "region") for each in shown]
-    caption = f"Each ancestor's regions, the longest first. {_painted(paint)}"
-    parts: list[Listing | Plot | Menu] = [
-        Plot("ancestors", caption, genomes.genome_rows(paint, rows))
-    ]
+    overview = genomes.genome_rows(paint, [(each.name, each.regions, "region") for each in shown])
+    caption = f"Each ancestor's regions, the longest first. {paint.meaning}"
+    if not samples.focus.ancestors and len(shown) < len(samples.problem.ancestors):
+        caption += " These are the oldest ancestors that differ from their parents; --ancestor"
+        caption += " selects others."
+    parts: list[Listing | Plot | Menu] = [Plot("ancestors", caption, overview)]
     if not paint.is_gradient:
         of, plots = lineages(samples.problem), {}
         for number, each in enumerate(shown[: 1 if current().expired else _MOST_IN_DETAIL], 1):
             title = each.name
             if samples.problem.rooted is not None:
                 title += f", the common ancestor of {of[each.node]}"
-            figure = genomes.region_bars(paint, each, label(title, 100))
-            plots[title] = Plot(f"regions-{number}", f"{paint.meaning}. ° marks a circle.", figure)
+            figure = genomes.genome_bars(paint, each.regions, title, "region")
+            plots[title] = Plot(f"regions-{number}", paint.meaning, figure)
         parts.append(Menu("Ancestor", plots))
     text = (
         "A region is a run of blocks joined by adjacencies with a support of at least "
@@ -165,16 +171,20 @@ def _support(samples: Samples, shown: list[Ancestor]) -> Section:
     exact = samples.marginals is not None
     text = "The support of an adjacency is the share of solutions in which the ancestor has it. "
     text += "These values are exact." if exact else "It is estimated from the draws."
-    parts: list[Listing | Plot] = [genomes.support_plot(shown, exact)]
+    table, reference = samples.statistics.get("adjacencies"), shown[0].reference
+    supports = table.estimates.mean if table else np.zeros(0)
+    parts: list[Listing | Plot] = [genomes.support_plot(shown, supports, exact)]
     names, rows = extremity_names(samples.problem.blocks), []
     for each in shown:
         below = np.flatnonzero(~each.kept)
         for row in below[np.argsort(-each.support[below], kind="stable")[:10]]:
             adjacency = "-".join(names[end] for end in each.pairs[row])
-            rows.append((each.name, adjacency, f"{each.support[row]:.3f}"))
+            where = " and ".join(reference.whereabouts(each.pairs[row]))
+            rows.append((each.name, adjacency, where, f"{each.support[row]:.3f}"))
     if rows:
         title = "The best adjacencies below the threshold, up to 10 for each ancestor"
-        parts.append(Listing(title, ("ancestor", "adjacency", "support"), rows, 2))
+        header = "ancestor", "adjacency", f"its ends in {reference.name}", "support"
+        parts.append(Listing(title, header, rows, 3))
     return Section("Adjacency support", text, parts)
 
 

@@ -20,7 +20,7 @@ from rearrange.samples import Samples
 from rearrange.solution import Operation
 
 _PER_FIGURE, _MOST_FIGURES, _MOST_LISTED = 20, 3, 1000
-_ROW, _BREADTH, _GAP = 0.42, 0.24, 0.14
+_ROW, _BREADTH, _GAP = 0.46, 0.26, 0.14
 
 
 def scenario_section(samples: Samples, paint: Paint) -> Section:
@@ -39,20 +39,21 @@ def scenario_section(samples: Samples, paint: Paint) -> Section:
     drawn = scenario[: _PER_FIGURE * figures]
     genomes = [start, *replay(start, drawn)]
     is_single = all(len(genome.chromosomes) == 1 for genome in genomes)
-    names = [source, *(f"{n}  {step.kind or ''}" for n, step in enumerate(steps, 1))]
+    names = [source, *(f"{n}. {step.kind or ''}" for n, step in enumerate(steps, 1))]
+    if is_single and len(scenario) == len(drawn):
+        names[-1] = f"{len(drawn)}. {target}"
     plots = {}
     for begin in range(0, len(drawn), _PER_FIGURE):
         end = min(begin + _PER_FIGURE, len(drawn))
         rows = _Rows(paint, genomes[begin : end + 1], drawn[begin:end], names[begin : end + 1])
         if is_single:
-            figure = rows.whole(target if end == len(scenario) else "")
+            figure = rows.whole()
             how = "Each row is the genome after a step. Triangles mark what the next step cuts."
         else:
             figure = rows.changed()
             how = "Each row has the chromosomes that a step changes. Triangles mark cuts and joins."
-            how += " A ring follows a circular chromosome."
-        strands = "; blocks that run against it are drawn lower" * paint.is_gradient
-        caption = f"{how} {paint.meaning}{strands}."
+        how += " A ring follows a circular chromosome."
+        caption = f"{how} {paint.meaning}"
         plots[f"{begin + 1} to {end}"] = Plot(f"steps-{begin + 1}-{end}", caption, figure)
     text = (
         f"The first draw, from {source} to {target}"
@@ -86,15 +87,15 @@ class _Rows:
         self._genomes = [Genome.from_arrangement(g, paint.reference.genome.blocks) for g in genomes]
         self._names = [label(name, 24) for name in names]
 
-    def whole(self, last: str) -> Figure:
+    def whole(self) -> Figure:
         """A genome of one chromosome in each row."""
-        names = [*self._names[:-1], label(last, 24) or self._names[-1]]
+        names = self._names
         figure, axes = canvas(_ROW * len(names) + 0.15)
         left = text_width(names, 10) + 0.3
         for row, (name, genome) in enumerate(zip(names, self._genomes, strict=True)):
             top, cuts = 0.2 + _ROW * row, self._steps[row : row + 1, CUT]
             axes.text(0.1, top + _BREADTH / 2, name, size=10, va="center")
-            self._draw(axes, genome, cuts, left, top, WIDTH - left - 0.15)
+            self._draw(axes, genome, cuts, left, top, WIDTH - left - 0.2)
         return figure
 
     def changed(self) -> Figure:
@@ -129,7 +130,7 @@ class _Rows:
         rights = left + np.cumsum(widths) + _GAP * genome.sequence_of
         lefts = rights - widths
         origins = np.column_stack([lefts[bounds[:-1]], np.full(len(bounds) - 1, top)])
-        paint.draw(axes, order, bounds, origins, scale, _BREADTH, stranded=paint.is_gradient)
+        paint.draw(axes, order, bounds, origins, scale, _BREADTH)
         entries = 2 * np.abs(order) - 2 + (order < 0)
         marks = np.unique(
             np.append(lefts[np.isin(entries, marked)], rights[np.isin(entries ^ 1, marked)]).round(

@@ -1,4 +1,4 @@
-"""The look that all figures share. Figures are laid out in inches, which is quick and repeatable."""
+"""The look that all figures share. They are laid out in inches, which is quick and repeatable."""
 
 import re
 import warnings

@@ -10,7 +10,7 @@ from rearrange.report.page import Plot
 from rearrange.report.style import BLUE, GREY, INK, ORANGE, WIDTH, label, panel, text_width
 from rearrange.tree import Tree
 
-_MOST_IN_ROWS, _MOST_NAMED = 30, 320
+_MOST_IN_ROWS, _MOST_NAMED, _MOST_STRESSED = 30, 320, 12
 
 
 def tree_plot(tree: Tree, lengths: Estimates, shown: list[int]) -> Plot:
@@ -25,7 +25,8 @@ def tree_plot(tree: Tree, lengths: Estimates, shown: list[int]) -> Plot:
             "deviation between solutions. Ancestors are blue."
         )
         return Plot("tree", caption, _in_rows(tree, lengths, depths))
-    caption = f"Branch lengths are numbers of operations ({means}). Orange: the longest branches."
+    caption = f"Branch lengths are numbers of operations ({means}). "
+    caption += "The longest are orange. The inner circle is the root; arcs have no length."
     return Plot("tree", caption, _in_a_circle(tree, lengths, depths, shown))
 
 
@@ -85,8 +86,8 @@ def _in_a_circle(tree: Tree, lengths: Estimates, depths: Floats, shown: list[int
     names = [label(tree.names[leaf], 28) for leaf in leaves if len(leaves) <= _MOST_NAMED]
     size = min(10, 1300 / len(leaves))
     radius, span = WIDTH / 2 - 0.2 - text_width(names, size), max(depths.max(), 1)
-    scale = (radius - 0.45) / span
-    radii = 0.4 + depths * scale
+    scale = (0.7 * radius - 0.05) / span
+    radii = 0.3 * radius + depths * scale
 
     def points(distance: Floats | float, angle: Floats) -> Floats:
         return np.stack([distance * np.cos(angle), -distance * np.sin(angle)], axis=-1)
@@ -110,12 +111,12 @@ def _in_a_circle(tree: Tree, lengths: Estimates, depths: Floats, shown: list[int
         side, degrees = "left" if x >= 0 else "right", np.degrees(np.arctan(y / (x or 1e-9)))
         turned = {"rotation": degrees, "rotation_mode": "anchor"}
         axes.text(1.01 * x, 1.01 * y, name, size=size, ha=side, va="center", **turned)
-    marks = [(ends[node], label(tree.names[node], 20), BLUE) for node in shown]
-    for node in np.argsort(-lengths.mean, kind="stable")[:10] + 1:
-        if lengths.mean[node - 1]:
-            branch = points(radii[[tree.parents[node], node]], angles[[node, node]])
-            axes.plot(*branch.T, color=ORANGE, linewidth=2.2)
-            marks.append((branch.mean(axis=0), f"{lengths.mean[node - 1]:,.0f}", ORANGE))
+    marks = [(ends[node] * (node > 0), label(tree.names[node], 20), BLUE) for node in shown]
+    means = lengths.mean.round(6)
+    for node in np.flatnonzero(means > np.sort(means)[-_MOST_STRESSED - 1]) + 1:
+        branch = points(radii[[tree.parents[node], node]], angles[[node, node]])
+        axes.plot(*branch.T, color=ORANGE, linewidth=2.2)
+        marks.append((branch.mean(axis=0), f"{means[node - 1]:,.0f}", ORANGE))
     taken: list[Floats] = []
     for point, text, colour in marks:
         if all((np.abs(point - other) > (0.42, 0.19)).any() for other in taken):
