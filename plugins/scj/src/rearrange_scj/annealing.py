@@ -62,6 +62,7 @@ class Annealed(FlipChain):
         self._tilts = [_Tilt(field, *pieces.tilted(field, budget)) for field in fields]
         self._stages, logs = self._tune(budget, rng)
         tempered = np.maximum((logs - logs.max()) / 2, math.log(_LEAST_VISITS))
+        self._visits = np.exp(tempered)
         self._log_chances = tempered - np.logaddexp.reduce(tempered)
         """How often each peak is tried: by the root of its weight, so that light ones are seen."""
         self._jump_rate = min(1.0, 2 * _ROUNDS / self._stages) if len(fields) > 1 else 0.0
@@ -98,10 +99,6 @@ class Annealed(FlipChain):
             if rng.random() < self._jump_rate:
                 state = self._jump(state, int(rng.choice(len(chances), p=chances)), rng)
         return state
-
-    @property
-    def _visits(self) -> Floats:
-        return np.exp(self._log_chances - self._log_chances.max())
 
     def _tune(self, budget: Budget, rng: Random) -> tuple[int, Floats]:
         """Enough stages for the heaviest peak's weights to agree, and each peak's log weight."""

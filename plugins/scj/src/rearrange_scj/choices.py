@@ -37,7 +37,7 @@ class Choices:
     def implications(self) -> Ints:
         """The pairs of variables in which the first needs the second. They form a forest."""
         pairs = np.column_stack([self.changes.uncertain.less, self.changes.uncertain.more])
-        return pairs[pairs.min(axis=1) >= CONSTANTS]
+        return pairs.compress(pairs.min(axis=1) >= CONSTANTS, axis=0)
 
     @cached_property
     def clauses(self) -> Ints:

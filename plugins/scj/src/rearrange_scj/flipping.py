@@ -132,7 +132,7 @@ def _try(
     for member in range(first, last):
         v = state.members[member]
         pull += -state.field[v] if state.bits[v] else state.field[v]
-    change = _flip(web, state, first, last) - pull
+    change: float = _flip(web, state, first, last) - pull
     if alone:
         v = state.members[first]
         state.gains[0, v] += change + pull if state.bits[v] else -change - pull

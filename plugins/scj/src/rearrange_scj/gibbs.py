@@ -38,7 +38,7 @@ class Wide:
         self.groups = len(self.forest.groups) - 1
         sizes = np.array([len(members) for members in pieces])
         self._bounds = np.searchsorted(self.forest.groups, np.cumsum([0, *sizes])).tolist()
-        self.estimate_cost = 1e-5 * self.groups + 1e-7 * float((sizes * (sizes + 32)).sum()) / 4
+        self.estimate_cost = 1e-5 * self.groups + 1e-7 * float((sizes * (sizes + 128)).sum()) / 4
 
     def estimate(self, effort: int, rng: Random) -> tuple[float, Bools]:
         """The log of an unbiased estimate of the count, and a solution that it weighs."""
@@ -80,7 +80,7 @@ class Wide:
 def _resampled(logs: Floats, n: int, rng: Random) -> Ints:
     """`n` positions, each expected in proportion to its weight, by systematic resampling."""
     cumulative = np.cumsum(np.exp(logs - logs.max()))
-    points = (rng.random() + np.arange(n)) / n * cumulative[-1]
+    points: Floats = (rng.random() + np.arange(n)) / n * cumulative[-1]
     return np.minimum(np.searchsorted(cumulative, points, side="right"), len(logs) - 1)
 
 
@@ -97,7 +97,7 @@ class GibbsChain(Chain[Bools]):
     def start(self, number: int, rng: Random) -> Bools:
         """The Fitch labeling, the one with fewest adjacencies, then random crowded ones."""
         if number == 0:
-            return self._space.choices.fitch()[self._wide.variables, 0]
+            return self._space.choices.fitch()[:, 0].take(self._wide.variables)
         state = np.zeros(len(self._wide.variables), np.bool_)
         if number > 1:
             groups = self._wide.groups

@@ -28,6 +28,7 @@ _LISTED, _LISTED_INSISTING = 20_000_000, 150_000_000
 """The most bits in the lists of all clusters."""
 _PRODUCTS, _PRODUCTS_INSISTING = 3_000_000, 12_000_000
 """The most products of two terms."""
+_TOO_MANY = "There are too many labelings to sum their scenarios exactly."
 
 Polynomial = dict[int, int]
 """A weight for each vector of lengths. Vectors are packed in integers, so that they add."""
@@ -143,7 +144,7 @@ class Summed(Independent):
 
 def _require(within_budget: bool) -> None:
     if not within_budget:
-        raise OverBudget("There are too many labelings to sum their scenarios exactly.")
+        raise OverBudget(_TOO_MANY)
 
 
 def _listed(pinned: Pinned, budget: Budget) -> tuple[list[tuple[Ints, Bools, Ints]], Ints, Bools]:
@@ -167,8 +168,8 @@ def _listed(pinned: Pinned, budget: Budget) -> tuple[list[tuple[Ints, Bools, Int
         # A piece has more labelings than variables, so a huge one is refused without a try.
         _require(len(variables) * bits <= left)
         labelings = assignments(len(variables), clauses.tolist(), left // (bits + 32))
-        _require(labelings is not None)
-        assert labelings is not None
+        if labelings is None:
+            raise OverBudget(_TOO_MANY)
         left -= bits * (labelings.shape[1] + 1000)
         lists.append((variables, labelings, rows))
     return lists, strand, owner >= choices.size
@@ -186,7 +187,8 @@ def _chosen(weights: Sequence[int] | Array, n: int, rng: Random) -> Ints:
     """`n` positions, each in proportion to its weight."""
     largest = max(weights)
     cumulative = np.cumsum([weight / largest for weight in weights])
-    return np.searchsorted(cumulative, rng.random(n) * cumulative[-1], side="right")
+    points: Array = rng.random(n) * cumulative[-1]
+    return np.searchsorted(cumulative, points, side="right")
 
 
 def _step_back(

@@ -20,15 +20,20 @@ _ASYMPTOTIC = 40
 """From here on, a path's share is 2 (2 / pi)^(m + 1) to within rounding."""
 
 
+def _factorial(number: int) -> fmpz:
+    return fmpz.fac_ui(number)  # type: ignore[arg-type]
+
+
 @lru_cache(maxsize=1024)
 def share(size: int, cycle: bool) -> fmpq:
     """The share of the orders of a path or cycle of `size` operations that is valid."""
     if cycle:
         return share(size - 1, False) / 2
     if size % 2 == 0:
-        return fmpq(abs(fmpz.euler_number(size)), fmpz.fac_ui(size))
+        return fmpq(abs(fmpz.euler_number(size)), _factorial(size))
     power = fmpz(2) ** (size + 1)
-    return abs(fmpq.bernoulli(size + 1)) * power * (power - 1) / fmpz.fac_ui(size + 1)
+    bernoulli: fmpq = fmpq.bernoulli(size + 1)
+    return abs(bernoulli) * fmpq(power * (power - 1), _factorial(size + 1))
 
 
 def log_path_shares(longest: int) -> Floats:
@@ -58,4 +63,4 @@ def shares(ends: Ints, owners: Ints, count: int) -> list[fmpq]:
 
 def whole(share_of_orders: fmpq, *lengths: int) -> int:
     """The number of orders that is such a share of those of edges with these lengths."""
-    return int((share_of_orders * math.prod(map(fmpz.fac_ui, lengths))).numer())
+    return int((share_of_orders * math.prod(map(_factorial, lengths), start=fmpz(1))).numer())
