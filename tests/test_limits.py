@@ -27,6 +27,6 @@ def test_the_docs_state_every_limit():
 def test_input_past_a_limit_is_refused(limit, genomes, tree, monkeypatch, tmp_path):
     monkeypatch.setitem(LIMITS, limit, 3)
     (tmp_path / "genomes").write_text(genomes)
-    with pytest.raises(rearrange.InputError, match=f"{limit} is past the limit of 3"):
+    with pytest.raises(rearrange.InputError, match=f"{limit} are past the limit of 3"):
         read = rearrange.read_genomes(tmp_path / "genomes")
         rearrange.pose(read, "scj", rearrange.parse_tree(tree))

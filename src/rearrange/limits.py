@@ -17,5 +17,5 @@ LIMITS = {
 def check_limit(what: str, amount: int, where: str = "") -> None:
     """Refuse an amount that is past its limit."""
     if amount > LIMITS[what]:
-        prefix = f"{where}: " if where else ""
-        raise InputError(f"{prefix}{amount:,} {what} is past the limit of {LIMITS[what]:,}.")
+        prefix = f"{where}: the" if where else "The"
+        raise InputError(f"{prefix} {what} are past the limit of {LIMITS[what]:,}.")

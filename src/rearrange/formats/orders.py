@@ -35,14 +35,16 @@ class _Record:
 class _Codes(dict[str, int]):
     """Gives each word a number: signed for a block, or that of a chromosome end."""
 
-    def __init__(self) -> None:
+    def __init__(self, file: str) -> None:
         super().__init__(_ENDS)
+        self.file = file
         self.names: dict[str, int] = {}
 
     def __missing__(self, word: str) -> int:
         name = word[1:] if word[0] in "+-" else word
         name = block_name(name) if name.isdigit() else name
         number = self.names.setdefault(name, len(self.names) + 1)
+        check_limit("blocks", number, self.file)
         self[word] = -number if word[0] == "-" else number
         return self[word]
 
@@ -52,16 +54,11 @@ def parse_orders(source: Source) -> dict[str, Genome]:
     records = _records(source)
     check_limit("genomes", len(records), source.name)
     _take_labels(records, source)
-    codes = _Codes()
-    coded = []
-    for record in records:
-        coded.append(
-            [
-                np.fromiter(map(codes.__getitem__, line.split()), np.int32)
-                for _, line in record.lines
-            ]
-        )
-        check_limit("blocks", len(codes.names), source.place(record.index))
+    codes = _Codes(source.name)
+    coded = [
+        [np.fromiter(map(codes.__getitem__, line.split()), np.int32) for _, line in record.lines]
+        for record in records
+    ]
     _check_words(records, codes, source)
     blocks = tuple(sorted(codes.names, key=natural))
     numbers = np.zeros(len(blocks) + 1, np.int32)

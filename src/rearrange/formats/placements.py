@@ -49,6 +49,7 @@ def assemble(
     found: dict[str, dict[str, list[tuple[int, int, str, int, int]]]]
     found = defaultdict(lambda: defaultdict(list))
     origins: dict[str, int] = {}
+    written: set[str] = set()
     for index, genome, sequence, block, start, end, strand in placements:
         sign = STRANDS.get(strand) or STRANDS.get(strand.casefold())
         if sign is None:
@@ -58,11 +59,12 @@ def assemble(
         low, high = position(start, index, source), position(end, index, source)
         low, high = (low, high) if low <= high else (high, low)
         found[genome][sequence].append((low, high, block, sign, index))
-        origins.setdefault(genome, index)
-    check_limit("genomes", len(found), source.name)
+        if genome not in origins or block not in written:
+            origins.setdefault(genome, index)
+            written.add(block)
+            check_limit("genomes", len(origins), source.name)
+            check_limit("blocks", len(written), source.name)
     _check_spelling(origins, source)
-    written = {row[2] for genome in found.values() for rows in genome.values() for row in rows}
-    check_limit("blocks", len(written), source.name)
     kept = {name: block_name(_as_digits(name)) for name in written}
     blocks = tuple(sorted(set(kept.values()), key=natural))
     numbers = {name: number for number, name in enumerate(blocks, 1)}

@@ -1,8 +1,10 @@
 """Trees in Newick and NEXUS format."""
 
+import io
 import re
 import sys
 from collections import Counter
+from itertools import islice
 from typing import Any
 
 from rearrange.formats.source import Source, StrPath, quoted
@@ -57,19 +59,22 @@ def _parsed(source: Source) -> tuple[int, Any]:
     nexus = lines[first].startswith("#")
     body = lines[first:] if nexus else ["" if line[:1] == "#" else line for line in lines[first:]]
     text = "\n".join(body).rstrip()
-    if not nexus:
-        check_limit("tree nodes", text.count("("), source.name)
+    statements = re.sub(r"\[[^\[\]]*\]", "", text).split(";")
+    check_limit(
+        "tree nodes", max(each.count("(") + each.count(",") for each in statements), source.name
+    )
     depth = sys.getrecursionlimit()
     sys.setrecursionlimit(depth + 4 * LIMITS["tree nodes"])  # DendroPy recurses once per level.
     try:
-        trees = dendropy.TreeList.get(
-            data=text if text.endswith(";") else text + ";",
+        found = dendropy.Tree.yield_from_files(
+            [io.StringIO(text if text.endswith(";") else text + ";")],
             schema="nexus" if nexus else "newick",
             preserve_underscores=True,
             case_sensitive_taxon_labels=nexus is False,
             suppress_leaf_node_taxa=not nexus,
             taxon_namespace=dendropy.TaxonNamespace(is_case_sensitive=not nexus),
         )
+        trees = list(islice(found, 2))
     except Exception as error:  # DendroPy raises many kinds on malformed text.
         line = first + (getattr(error, "line_num", None) or 1) - 1
         cause = str(getattr(error, "message", error)).split("\n")[0][:200].rstrip(".")
@@ -77,5 +82,7 @@ def _parsed(source: Source) -> tuple[int, Any]:
     finally:
         sys.setrecursionlimit(depth)
     if len(trees) != 1:
-        raise source.error(first, f"the file holds {len(trees)} trees, and one is needed.")
+        raise source.error(
+            first, f"the file holds {'several trees' if trees else 'no tree'}, and one is needed."
+        )
     return first, trees[0]
