@@ -58,7 +58,7 @@ class Adjacencies(Statistic):
         return np.concatenate(codes), np.hstack(columns)
 
     def cost(self, problem: Problem, draws: Draws) -> float:
-        return 1e-8 * len(draws.labelings.sites) if draws.labelings else 0.0
+        return min(0.01, 1e-8 * len(draws.labelings.sites)) if draws.labelings else 0.0
 
     def completed(
         self, problem: Problem, estimates: Estimates, marginals: Marginals | None

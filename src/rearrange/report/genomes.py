@@ -83,7 +83,7 @@ def genome_bars(paint: Paint, genome: Genome, title: str, piece: str) -> Figure:
         what = f"The {count} longest of {total:,} {piece}s, with {lengths.sum():.0%} of the genome."
     written = base_pairs(size) if reference.has_coordinates else plural(round(size), "block")
     what += f" The longest has {written}."
-    what += f" Painted by {label(reference.name, 24)}." + " ° is a circle." * bool(
+    what += f" Colours and sizes: {label(reference.name, 24)}." + " ° is a circle." * bool(
         genome.circular.any()
     )
     axes.text(0.15, 3.84 + overhang, what, size=9.5, va="center", color=GREY)

@@ -1,0 +1,29 @@
+"""Draw docs/figure.png: two figures of the report on the simulated vertebrates."""
+
+import io
+import sys
+from pathlib import Path
+
+import numpy as np
+from matplotlib import image
+
+import rearrange
+from rearrange.report.style import styled
+
+
+def pixels(plot):
+    picture = io.BytesIO()
+    with styled():
+        plot.figure.savefig(picture, format="png", dpi=130)
+    picture.seek(0)
+    return image.imread(picture)
+
+
+if __name__ == "__main__":
+    example = rearrange.example("vertebrates")
+    samples = rearrange.sample(
+        example.genomes, "scj", tree=example.tree, seed=1, ancestor="sim_human,sim_dog"
+    )
+    plots = samples.plots()
+    path = sys.argv[1] if sys.argv[1:] else Path(__file__).parents[1] / "docs" / "figure.png"
+    image.imsave(path, np.vstack([pixels(plots["tree"]), pixels(plots["regions-1"])]))
