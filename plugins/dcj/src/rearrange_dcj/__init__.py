@@ -2,6 +2,7 @@
 
 from rearrange.plugin import Model, Sampler, hookimpl
 from rearrange_dcj.graph import adjacency_graph
+from rearrange_dcj.labelings import Tempered
 from rearrange_dcj.medians import Branch
 from rearrange_dcj.model import DCJ
 from rearrange_dcj.samplers import Exact, Matching, Swap
@@ -23,4 +24,5 @@ def rearrange_samplers() -> list[Sampler]:
         Matching(),
         Swap(),
         Branch(),
+        Tempered(),
     ]

@@ -1,0 +1,23 @@
+"""Labelings and hard medians under the model `reversal`."""
+
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+from rearrange.plugin import Problem
+from rearrange.theory.labelings.sampler import TemperedSearch
+
+if TYPE_CHECKING:
+    from rearrange.theory.labelings.space import Rules
+
+
+@frozen
+class Tempered(TemperedSearch):
+    """A tempered search for the best reversal score, then a chain among the solutions with it."""
+
+    models = ("reversal",)
+
+    def rules(self, problem: Problem) -> "Rules":
+        from rearrange_reversal.labelings.rules import ReversalRules
+
+        return ReversalRules(problem)

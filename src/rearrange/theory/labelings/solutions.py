@@ -1,0 +1,207 @@
+"""Draws and count estimates among the labelings with the best score found.
+
+Without scenarios, the chain of `excursions` is uniform as it stands. With them, a labeling's weight
+is the product of its edges' scenario counts. The chain then runs on a guess at that weight, and a
+stretch of it is a proposal, which is accepted by the ratio of the true weights to the guessed ones.
+Where an edge can only be estimated, the estimate is kept with the state (the pseudo-marginal
+argument), so the target stays exact.
+
+The count comes from annealed importance sampling (Neal). Each site that differs from a reference
+labeling multiplies the weight by z. Near z = 0 the total weight is that of the reference, and at
+z = 1 it is the count.
+"""
+
+import math
+from copy import deepcopy
+from typing import NamedTuple
+
+import numpy as np
+from attrs import evolve
+
+from rearrange.arrangement import Arrangement
+from rearrange.arrays import Array, Floats, Ints, Random
+from rearrange.budget import current
+from rearrange.draws import Draws, Labelings
+from rearrange.errors import Declined
+from rearrange.methods.edges import edge_solutions, edges_of, scenarios_on
+from rearrange.problem import Problem
+from rearrange.sampler import Chain, Improved, Solutions
+from rearrange.theory.labelings.search import Found, resumed
+from rearrange.theory.labelings.space import SECONDS_PER_WORK, Rules, Space
+from rearrange.theory.labelings.walk import KEPT, Guide, Walk
+
+_SEEDS_PER_REGION = 12
+_SCATTERING_SWEEPS, _SCATTERING_SECONDS = 16, 0.5
+_ANNEALING_SWEEPS, _ANNEALING_SECONDS = 16, 0.5
+_CALL_SECONDS, _EDGE_SECONDS = 4e-5, 4e-4
+_MOST_RESTARTS = 3
+_UNSETTLED = (
+    "The search had not settled: the chains kept meeting better scores, and now pass over them. "
+    "Raise --effort for a lower score."
+)
+_EDGE_EFFORT = 0.01
+"""Edges are counted at every step, so an exact count gets only this share of its usual budget."""
+
+
+class State(NamedTuple):
+    """The state of a chain."""
+
+    walk: Walk
+    errors: Floats
+    """For each edge, the logarithm of its number of scenarios over the guess."""
+
+
+def solutions_of(problem: Problem, rules: Rules, found: Found, rng: Random) -> Solutions:
+    """The chain among the solutions with the score that a search found."""
+    try:
+        return (_Scenarios if problem.has_scenarios else _Labelings)(problem, rules, found, rng)
+    except Improved as better:
+        return better.solutions
+
+
+class _Labelings(Chain[State]):
+    """A step makes the excursions of one region."""
+
+    def __init__(self, problem: Problem, rules: Rules, found: Found, rng: Random) -> None:
+        # A copy of the problem has its own entries in the cache of edges.
+        self.problem, self.rules, self.found = evolve(problem), rules, found
+        self.space = Space.of(problem, rules)
+        self.effort = current().effort
+        walk = self._walk_at(found.labelings[0])
+        self.score = int(walk.now[0]["score"])
+        self.unique = self.score == 0
+        self.remarks = (_UNSETTLED,) * (found.resumed >= _MOST_RESTARTS and not self.proved)
+        # Regions and estimates work best around a typical labeling, which the search's is not.
+        work, regions = walk.now[0]["work"], 0
+        for _ in range(_SCATTERING_SWEEPS):
+            self.guide = Guide.of(walk.kept.copy(), self.space.graph)
+            self.regions = 1 + len(self.guide.seeds) // _SEEDS_PER_REGION
+            self._run(walk, min(self.regions, 200), rng)
+            regions += min(self.regions, 200)
+            spent = (walk.now[0]["work"] - work) * SECONDS_PER_WORK
+            if spent > _SCATTERING_SECONDS:
+                break
+        self.guide = Guide.of(walk.kept, self.space.graph)
+        self.sweep, self.region_cost = self.regions, float(spent / regions)
+        self.cost = self.region_cost + _CALL_SECONDS / self.regions
+        self.stages = 16 + self._affordable(_ANNEALING_SWEEPS, _ANNEALING_SECONDS)
+        self.estimate_cost = self.stages * (self.region_cost + _CALL_SECONDS)
+
+    @property
+    def lower_bound(self) -> int:
+        return self.found.lower_bound
+
+    @property
+    def proved(self) -> bool:
+        return self.score == self.lower_bound
+
+    def _affordable(self, sweeps: int, seconds: float) -> int:
+        return max(1, min(sweeps * self.regions, int(seconds / self.region_cost)))
+
+    def _walk_at(self, labeling: Ints) -> Walk:
+        walk = self.space.walk_at(labeling, self.problem.has_scenarios)
+        walk.now[0]["content"] = self.found.resumed >= _MOST_RESTARTS
+        return walk
+
+    def _run(self, walk: Walk, regions: int, rng: Random) -> None:
+        self.space.run(walk, self.guide, regions, rng)
+        if walk.now[0]["score"] < self.score:
+            better = resumed(self.problem, self.rules, self.found, walk.kept, rng)
+            raise Improved(solutions_of(self.problem, self.rules, better, rng))
+
+    def _errors(self, walk: Walk, edges: Ints, rng: Random) -> Floats:
+        """For these edges, the logarithm of an unbiased estimate of the weight over the guess."""
+        return np.zeros(len(edges))
+
+    def start(self, number: int, rng: Random) -> State:
+        """Where a search ended. Chains that have to share one are pushed away from it first."""
+        turn, search = divmod(number, len(self.found.labelings))
+        walk = self._walk_at(self.found.labelings[search])
+        if turn:
+            walk.now[0]["pull"] = 1
+            self._run(walk, self._affordable(_SCATTERING_SWEEPS, _SCATTERING_SECONDS), rng)
+            walk.now[0]["pull"] = 0
+        return State(walk, self._errors(walk, np.arange(len(self.space.graph.ends)), rng))
+
+    def advance(self, state: State, steps: int, rng: Random) -> State:
+        self._run(state.walk, steps, rng)
+        return state
+
+    def observe(self, state: State) -> Array:
+        return state.walk.kept[self.space.graph.free]
+
+    def collect(self, observations: Array, rng: Random) -> Draws:
+        labelings = self.rules.genomes(observations)
+        distance = self.problem.model.distance
+        lengths = [[distance(*edge) for edge in edges_of(self.problem, each)] for each in labelings]
+        return Draws(np.array(lengths, np.int32), Labelings.from_dense(labelings))
+
+    def estimate(self, effort: int, rng: Random) -> float:
+        walk, stages = self._walk_at(self.guide.partners), effort * self.stages
+        now, total = walk.now[0], float(walk.measures.weights[KEPT].sum())
+        pulls = 1.5 * np.log(np.arange(1, stages + 1) / stages)
+        # The first z is so small that the reference has all the weight, to the last digit.
+        for pull in np.concatenate([pulls[0] - 4 * np.arange(6, 0, -1), pulls]):
+            total += (pull - now["pull"]) * now["away"]
+            now["pull"] = pull
+            self._run(walk, 1, rng)
+        return float(total + self._mean_error(walk, effort, rng))
+
+    def _mean_error(self, walk: Walk, effort: int, rng: Random) -> float:
+        return 0.0
+
+
+class _Scenarios(_Labelings):
+    """A step is a stretch of the chain on guessed weights, and a test on the true ones."""
+
+    def __init__(self, problem: Problem, rules: Rules, found: Found, rng: Random) -> None:
+        super().__init__(problem, rules, found, rng)
+        edges = [self._edge(self.guide.partners, edge) for edge in range(len(problem.tree) - 1)]
+        if any(edge.estimate_cost is None and edge.count() is None for edge in edges):
+            raise Declined("the scenarios on an edge can be neither counted nor estimated.")
+        weighing = sum(_EDGE_SECONDS + (edge.estimate_cost or 0) for edge in edges)
+        self.longest = max(self.regions, int(4 * weighing / self.region_cost))
+        self.longest = min(self.longest, 1 + int(1 / self.region_cost))
+        self.cost, self.sweep = weighing + self.longest * self.region_cost / 3, 4
+        self.estimate_cost = (self.estimate_cost or 0) + self.cost
+
+    def _edge(self, labeling: Ints, edge: int) -> Solutions:
+        ends = map(Arrangement, self.rules.genomes(labeling[self.space.graph.ends[edge]]))
+        with evolve(current(), effort=self.effort * _EDGE_EFFORT).in_force():
+            return edge_solutions(self.problem, *ends)
+
+    def _errors(self, walk: Walk, edges: Ints, rng: Random) -> Floats:
+        logs = []
+        for edge in edges:
+            current().check()
+            solutions = self._edge(walk.kept, edge)
+            count = solutions.count()
+            logs.append(solutions.estimate(1, rng) if count is None else math.log(count))
+        errors: Floats = logs - walk.measures.weights[KEPT, edges]
+        return errors
+
+    def _mean_error(self, walk: Walk, effort: int, rng: Random) -> float:
+        errors = []
+        for _ in range(effort):
+            errors.append(self._errors(walk, np.arange(len(self.space.graph.ends)), rng).sum())
+            self._run(walk, 1 + self.longest // 3, rng)
+        return float(np.logaddexp.reduce(errors)) - math.log(effort)
+
+    def advance(self, state: State, steps: int, rng: Random) -> State:
+        for _ in range(steps):
+            walk, errors = deepcopy(state)
+            self._run(walk, 1 + int(self.longest * rng.random() ** 2), rng)
+            moved = (walk.kept != state.walk.kept).any(axis=1)
+            changed = moved[self.space.graph.ends].any(axis=1)
+            # An estimate that came out high would hold its edge still, unless it is redrawn.
+            changed[rng.integers(len(changed))] = True
+            edges = np.flatnonzero(changed)
+            errors[edges] = self._errors(walk, edges, rng)
+            if errors[edges].sum() >= state.errors[edges].sum() - rng.exponential():
+                state = State(walk, errors)
+        return state
+
+    def collect(self, observations: Array, rng: Random) -> Draws:
+        labelings = Labelings.from_dense(self.rules.genomes(observations))
+        with evolve(current(), effort=self.effort * _EDGE_EFFORT).in_force():
+            return scenarios_on(self.problem, labelings, rng)
