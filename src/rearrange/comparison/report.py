@@ -9,9 +9,9 @@ from rearrange.comparison import listings
 from rearrange.comparison.rows import FALSE_ALARM, Row
 from rearrange.headline import Facts
 from rearrange.report.page import Plot, Section, page
-from rearrange.report.style import styled
+from rearrange.report.style import BLUE, GREY, ORANGE, WIDTH, label, styled
 
-_COLOURS = {"ok": "#0072b2", "unconverged": "#999999", "flagged": "#d55e00"}
+_COLOURS = {"ok": BLUE, "unconverged": GREY, "flagged": ORANGE}
 _MOST_LISTED, _MOST_DRAWN, _COLUMNS = 60, 6, 3
 
 
@@ -37,11 +37,11 @@ def report(rows: Sequence[Row], facts: Facts, shortfalls: tuple[str, ...]) -> st
 
 
 def _label(row: Row, name: str) -> str:
-    return name if row.status == "ok" else f"{name} ({row.status})"
+    return label(name) + f" ({row.status})" * (row.status != "ok")
 
 
 def _speeds(rows: Sequence[Row]) -> Figure:
-    figure = Figure((8, 0.8 + 0.3 * len(rows)), layout="constrained")
+    figure = Figure((WIDTH, 0.8 + 0.3 * len(rows)), layout="constrained")
     axes, rates = figure.subplots(), [row.ess_per_second or 0 for row in rows]
     bars = axes.barh(range(len(rows)), rates, 0.6, color=[_COLOURS[row.status] for row in rows])
     axes.bar_label(bars, list(map(listings.rate, rates)), padding=4)
@@ -55,13 +55,13 @@ def _speeds(rows: Sequence[Row]) -> Figure:
 
 def _means(rows: Sequence[Row], names: Sequence[str]) -> Figure:
     columns, lines = min(_COLUMNS, len(names)), math.ceil(len(names) / _COLUMNS)
-    figure = Figure((8, lines * (0.8 + 0.25 * len(rows))), layout="constrained")
+    figure = Figure((WIDTH, lines * (0.8 + 0.25 * len(rows))), layout="constrained")
     panels = figure.subplots(lines, columns, sharey=True, squeeze=False).ravel()
     for axes, name in zip(panels, names, strict=False):
         for place, row in enumerate(rows):
             mean, _, error = listings.mean_of(row, name)
             axes.errorbar(mean, place, xerr=2 * (error or 0), fmt="o", color=_COLOURS[row.status])
-        axes.set(title=name, ylim=(len(rows) - 0.5, -0.5))
+        axes.set(title=label(name, 30), ylim=(len(rows) - 0.5, -0.5))
         axes.set_yticks(range(len(rows)), [_label(row, row.sampler or "") for row in rows])
         axes.locator_params(axis="x", nbins=3)
         axes.ticklabel_format(axis="x", useOffset=False)

@@ -19,6 +19,9 @@ from rearrange.running.seeds import Purpose, stream
 from rearrange.running.workers import Workers
 from rearrange.sampler import AnyChain, Independent
 
+LEAST_SECONDS, _ENOUGH = 0.5, 1024
+"""A shorter time is stretched to this, if it gave too few draws to judge."""
+
 _BATCHES, _KEPT = 8, 20_000
 _BATCH_BYTES, _KEPT_BYTES = 2**21, 2**24
 _DRAWS_OF_UNCONVERGED = 64
@@ -81,9 +84,9 @@ def timed(source: Source, seconds: float) -> Timed:
                 kept.append(batch)
                 room -= batch.nbytes
             draws, spent = draws + len(batch), spent + took
-            if spent >= seconds:
+            if spent >= seconds and (draws >= _ENOUGH or spent >= LEAST_SECONDS):
                 break
-            aim = min(seconds / _BATCHES, seconds - spent)
+            aim = seconds / _BATCHES
             rounds = math.ceil(rounds * min(4, aim / took, _BATCH_BYTES / batch.nbytes))
     if not kept:
         raise OutOfTime("There was no time for a draw.")

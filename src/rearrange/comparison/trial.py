@@ -16,6 +16,7 @@ from rearrange.choosing import Choice, can_draw
 from rearrange.comparison.evidence import Trial, examined
 from rearrange.comparison.rows import Row, Status
 from rearrange.comparison.timing import (
+    LEAST_SECONDS,
     Source,
     chain_source,
     independent_source,
@@ -33,7 +34,6 @@ from rearrange.sampler import Chain, Improved, Independent, Sampler, Solutions
 _PREPARING, _BURNING_IN, _COUNTING = 8, 6, 1.5
 """The time allowed for each stage, as a multiple of the time for drawing."""
 
-_LEAST_SECONDS = 0.5
 _HUNG_SECONDS = 300
 _PRECISION = 0.1
 
@@ -49,7 +49,7 @@ class Terms:
 
     def allowance(self, stage: float) -> float:
         """The seconds for a stage other than drawing."""
-        return stage * max(self.seconds, _LEAST_SECONDS)
+        return stage * max(self.seconds, LEAST_SECONDS)
 
 
 def run_trial(terms: Terms, problem: Problem, sampler: Sampler) -> Trial:

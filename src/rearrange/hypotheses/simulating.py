@@ -16,7 +16,7 @@ from rearrange.arrays import Ints, Random
 from rearrange.budget import current
 from rearrange.choosing import can_draw, choose
 from rearrange.draws import Draws
-from rearrange.errors import Declined
+from rearrange.errors import Declined, OverBudget
 from rearrange.hypotheses.hypothesis import Hypothesis, Walk
 from rearrange.hypotheses.markers import Markers
 from rearrange.problem import Problem
@@ -25,7 +25,7 @@ from rearrange.sampler import Chain, Improved, Independent, Sampler, Solutions
 from rearrange.tree import Tree
 
 _EFFORT = 0.02
-"""The part of the usual budget that one analysis gets, since there are hundreds."""
+"""The part of the usual budget that an analysis tries first, since there are hundreds."""
 
 _DRAW_SECONDS = 0.2
 _TRIES = 6
@@ -49,7 +49,10 @@ class Analysis:
     n: int
 
     def __call__(self, problem: Problem, rng: Random) -> Analysed:
-        with evolve(current(), effort=current().effort * _EFFORT).in_force():
+        try:
+            with evolve(current(), effort=current().effort * _EFFORT).in_force():
+                choice = choose(problem, self.samplers, current(), rng, can_draw)
+        except OverBudget:
             choice = choose(problem, self.samplers, current(), rng, can_draw)
         solutions = choice.solutions
         while True:
