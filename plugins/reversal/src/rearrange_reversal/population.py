@@ -288,16 +288,12 @@ def _breed(herd: Population, members: Ints, copies: Ints, log_mean: float, paren
 
 
 @kernel
-def harvest(herd: Population, rng: Random) -> tuple[float, Ints]:
-    """The log of the mean weight, and the reversals of a particle drawn by weight."""
-    distance, size = herd.codes.shape
-    log_total, chosen = -np.inf, 0
-    for index in range(size):
-        log_weight = herd.particles[index].log_weight
-        if log_weight > -np.inf:
-            log_total = np.logaddexp(log_total, log_weight)
-            chosen = index if rng.random() < math.exp(log_weight - log_total) else chosen
-    codes = np.empty(distance, np.int64)
+def lineages(herd: Population, chosen: Ints) -> tuple[Ints, Ints]:
+    """The scenarios of some finished particles, and the first particle that each descends from."""
+    distance = len(herd.codes)
+    codes, founders = np.empty((len(chosen), distance), np.int64), chosen.copy()
     for step in range(distance - 1, -1, -1):
-        codes[step], chosen = herd.codes[step, chosen], herd.parents[step, chosen]
-    return log_total - math.log(size), codes
+        for row in range(len(chosen)):
+            codes[row, step] = herd.codes[step, founders[row]]
+            founders[row] = herd.parents[step, founders[row]]
+    return codes, founders

@@ -10,7 +10,6 @@ from rearrange_reversal.diagram import (
     lay_out,
     mirror,
     name_move,
-    pair_code,
     pair_of,
 )
 
@@ -34,27 +33,6 @@ def named_moves(points: Ints, scenarios: Ints) -> Ints:
             name_move(order, left, right, moves[draw, step])
             flip(order, left, right)
     return moves
-
-
-@kernel
-def codes_of_moves(points: Ints, moves: Ints) -> Ints:
-    """The reverse of `named_moves`, for one scenario."""
-    codes, order = np.empty(len(moves), np.int64), points.copy()
-    for step in range(len(moves)):
-        codes[step] = code_of(moves[step], order)
-        left, right = pair_of(codes[step])
-        flip(order, left, right)
-    return codes
-
-
-@inlined
-def code_of(move: Ints, points: Ints) -> int:
-    """The gaps of a move."""
-    a, c, left, right = move[0], move[2], 0, 0
-    for position in range(len(points)):
-        left |= position if points[position] == a else 0
-        right |= position if points[position] == c else 0
-    return pair_code(min(left, right) >> 1, max(left, right) >> 1)
 
 
 @inlined

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import below, borrowing, kernel
+from rearrange.kernels import below, borrowing, inlined, kernel
 from rearrange.plugin import Array, Budget, Floats, Ints, Random, Stretches
-from rearrange_reversal.diagram import copy_into, flip, pair_of, perform, reverse
+from rearrange_reversal.diagram import copy_into, flip, pair_code, pair_of, perform, reverse
 from rearrange_reversal.frame import Frame, check_step_cost
-from rearrange_reversal.replaying import code_of, rejoin
+from rearrange_reversal.replaying import rejoin
 from rearrange_reversal.steps import Bench, blank_bench, list_steps
 
 _SCATTERING_SECONDS = 0.5
@@ -77,7 +77,7 @@ def _redraw(
         copy_into(new.mate, old.mate)
         gains[window] = _gain(old, moves[begin:end], new, proposal[begin:end], bench, codes, rng)
         for step in range(begin, end):
-            left, right = pair_of(code_of(moves[step], points))
+            left, right = pair_of(_code_of(moves[step], points))
             flip(points, left, right)
     return proposal, gains
 
@@ -107,7 +107,17 @@ def _gain(
         perform(new.points, new.mate, codes[below(count, rng)], proposal[step])
         if 0 < step < len(moves) - 1:
             gain += math.log(count / list_steps(old.mate, bench, codes))
-        left, right = pair_of(code_of(moves[step], old.points))
+        left, right = pair_of(_code_of(moves[step], old.points))
         flip(old.points, left, right)
         reverse(old.mate, left, right)
     return gain
+
+
+@inlined
+def _code_of(move: Ints, points: Ints) -> int:
+    """The gaps of a move."""
+    a, c, left, right = move[0], move[2], 0, 0
+    for position in range(len(points)):
+        left |= position if points[position] == a else 0
+        right |= position if points[position] == c else 0
+    return pair_code(min(left, right) >> 1, max(left, right) >> 1)
