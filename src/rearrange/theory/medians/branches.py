@@ -23,14 +23,16 @@ from rearrange.theory.medians.graph import (
     is_left,
     undo,
 )
-from rearrange.theory.medians.search import UNDECIDED, YES, Scratch, reach
+from rearrange.theory.medians.optimum import Search
+from rearrange.theory.medians.reductions import simplify
+from rearrange.theory.medians.search import UNDECIDED, YES, Scratch, reach, tightest
 
-SHORT, UNTRIED = -1, -2
+_SHORT, _UNTRIED = -1, -2
 """In place of a spare: the choice cannot reach the goal, or that is not known yet."""
 
 
 @borrowing
-def try_partners(
+def _try_partners(
     graph: Graph,
     scratch: Scratch,
     vertex: int,
@@ -40,39 +42,66 @@ def try_partners(
     spares: Ints,
     stop: int,
 ) -> int:
-    """Replace each `UNTRIED` in `spares` by the spare after giving the vertex that partner."""
+    """Replace each `_UNTRIED` in `spares` by the spare after giving the vertex that partner."""
     tally = graph.tally
     mate, lead = commonest(graph.mates, vertex)
     slack = ceiling(graph, scratch.components) - 2 * (goal - tally[EARNED])
     tally[WORK] += len(partners) * graph.mates.shape[1]
     for index in range(len(partners)):
         partner = np.int64(partners[index])
-        if spares[index] != UNTRIED:
+        if spares[index] != _UNTRIED:
             continue
         taken = partner == vertex or (partner >= 0 and not is_left(graph, partner))
         if taken or closes_early(graph, vertex, partner):
-            spares[index] = SHORT
+            spares[index] = _SHORT
         elif lead >= 0 and partner == mate:
             spares[index] = spare
         elif lead > spare or loss(scratch.components, vertex, partner) > slack:
-            spares[index] = SHORT
+            spares[index] = _SHORT
     depth = tally[CHOSEN]
     for index in range(len(partners)):
         extra = spare - max(lead, 0)
-        while spares[index] == UNTRIED:
+        while spares[index] == _UNTRIED:
             if tally[WORK] > stop:
                 return UNDECIDED
             choose(graph, vertex, np.int64(partners[index]))
-            answer = reach(graph, scratch, goal + 2 * extra, np.bool_(False), stop)
+            answer = reach(graph, scratch, goal + 2 * extra, np.int64(0), stop)
             undo(graph, depth)
             if answer == UNDECIDED:
                 return UNDECIDED
             if answer == YES:
                 spares[index] = extra
             elif extra == 0:
-                spares[index] = SHORT
+                spares[index] = _SHORT
             extra -= 1
     return YES
+
+
+@borrowing
+def knot(graph: Graph, scratch: Scratch, best: int) -> tuple[int, int]:
+    """Where the search would first branch, and its slack there if the best median earns `best`."""
+    depth = graph.tally[CHOSEN]
+    simplify(graph, np.int64(-1), np.bool_(False))
+    slack = ceiling(graph, scratch.components) - 2 * (best - graph.tally[EARNED])
+    vertex = tightest(graph, scratch.components, slack)
+    undo(graph, depth)
+    return vertex, slack
+
+
+def viable(
+    search: Search, graph: Graph, vertex: int, partners: Ints, goal: int, spare: int
+) -> dict[int, int]:
+    """Those of the partners after which the goal is in reach, each with the spare it leaves."""
+    spares = np.full(len(partners), _UNTRIED, np.int32)
+    while search.run(_try_partners, graph, vertex, partners, goal, spare, spares) == UNDECIDED:
+        pass
+    kept = spares != _SHORT
+    return dict(zip(partners[kept].tolist(), spares[kept].tolist(), strict=True))
+
+
+def snapshot_of(graph: Graph) -> Ints:
+    """The snapshot of a graph in which nothing is chosen."""
+    return np.column_stack([np.arange(len(graph.mates), dtype=np.int32), graph.mates])
 
 
 @borrowing
@@ -91,23 +120,23 @@ def restore(graph: Graph, snapshot: Ints) -> None:
 
 @kernel
 def descend(
-    graph: Graph, snapshot: Ints, partner: int, spare: int, usual: Ints
+    graph: Graph, snapshot: Ints, vertex: int, partner: int, spare: int, usual: Ints
 ) -> tuple[int, Ints, Ints]:
-    """Give the snapshot's first vertex this partner, and make the choices that then must follow.
+    """Give a vertex of the restored snapshot this partner, and make the choices that then must follow.
 
     Returns the halves earned, or -1 at a dead end; the snapshot of what is left; and a row
     (vertex, partner) for each choice that differs from the `usual` partner.
     """
-    choose(graph, np.int64(snapshot[0, 0]), partner)
+    choose(graph, vertex, partner)
     alive = follow_majority(graph, spare)
     earned = graph.tally[EARNED] if alive else -1
     left = np.empty((graph.tally[LEFT], snapshot.shape[1]), np.int32)
     row = 0
-    for vertex in snapshot[:, 0]:
-        if is_left(graph, vertex):
-            left[row, 0] = vertex
+    for other in snapshot[:, 0]:
+        if is_left(graph, other):
+            left[row, 0] = other
             for colour in range(graph.mates.shape[1]):
-                left[row, 1 + colour] = graph.mates[vertex, colour]
+                left[row, 1 + colour] = graph.mates[other, colour]
             row += 1
     changes = np.empty((graph.tally[CHOSEN], 2), np.int32)
     row = 0

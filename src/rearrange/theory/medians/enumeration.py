@@ -1,7 +1,6 @@
 """All genomes within a total DCJ distance, as a diagram.
 
-First we find the *support*: the partners that each vertex has in some such genome. Most vertices
-have one, and are settled. The rest are taken in an order that finishes one ambiguous region before
+Most vertices have one partner in the `support`, and are settled. The rest are taken in an order that finishes one ambiguous region before
 it starts the next. Choices that leave the same graph have the same completions, and so share a
 node of the diagram. Independent regions therefore add to its size while they multiply its count,
 and no theorem is needed about which regions are independent.
@@ -14,13 +13,14 @@ import numpy as np
 
 from rearrange.arrays import TELOMERE, Ints
 from rearrange.errors import OverBudget
-from rearrange.theory.medians.branches import SHORT, UNTRIED, descend, restore, try_partners
+from rearrange.theory.medians.branches import descend, restore, snapshot_of, viable
 from rearrange.theory.medians.diagram import Arcs, Diagram
 from rearrange.theory.medians.graph import (
     EARNED,
     LEFT,
     Graph,
     choose,
+    closes_early,
     follow_majority,
     graph_of,
     renamed,
@@ -28,10 +28,7 @@ from rearrange.theory.medians.graph import (
     write_choices,
 )
 from rearrange.theory.medians.optimum import Search
-from rearrange.theory.medians.search import UNDECIDED
-
-Support = dict[int, dict[int, int]]
-"""For each vertex and each partner that it can have: the spare that is left after that choice."""
+from rearrange.theory.medians.support import Support, support_of
 
 _MOST_BYTES = 500_000_000
 _BYTES_PER_NODE, _BYTES_PER_ARC = 300, 100
@@ -52,11 +49,13 @@ def all_within(search: Search, score: int) -> Diagram:
     need = search.halves(score) - int(graph.tally[EARNED])
     names = np.sort(graph.vertices[: graph.tally[LEFT]])
     graph = renumbered(graph, names)
-    support, spare = _settle(search, graph, need, spare)
-    if not all(support.values()):
+    support = support_of(search, graph, need, spare)
+    if not _settle(graph, support):
         return Diagram(base, _NO_PATH)
     write_choices(graph, names, base)
     need -= int(graph.tally[EARNED])
+    if not support and need > 0:
+        return Diagram(base, _NO_PATH)
 
     order = np.array(_region_by_region(graph, support, spare), np.int32)
     numbers = {vertex: place for place, vertex in enumerate(order.tolist())} | {TELOMERE: TELOMERE}
@@ -68,39 +67,18 @@ def all_within(search: Search, score: int) -> Diagram:
     return Diagram(base, arcs._replace(changes=renamed(arcs.changes, names)))
 
 
-def _spares(
-    search: Search, graph: Graph, vertex: int, partners: Ints, goal: int, spare: int
-) -> dict[int, int]:
-    """Those of the partners after which the goal is in reach, each with the spare it leaves."""
-    spares = np.full(len(partners), UNTRIED, np.int32)
-    while search.run(try_partners, graph, vertex, partners, goal, spare, spares) == UNDECIDED:
-        pass
-    kept = spares != SHORT
-    return dict(zip(partners[kept].tolist(), spares[kept].tolist(), strict=True))
-
-
-def _settle(search: Search, graph: Graph, goal: int, spare: int) -> tuple[Support, int]:
-    """Make the choices that have no alternative. Returns the rest's support, and the spare."""
-    support: Support = {}
-    for vertex in range(len(graph.mates)):
-        if graph.places[vertex] >= graph.tally[LEFT]:
-            continue
-        left = graph.vertices[: graph.tally[LEFT]]
-        partners = np.append(left[left > vertex], [TELOMERE] * graph.linear).astype(np.int32)
-        later = _spares(search, graph, vertex, partners, goal, spare)
-        if len(later) == 1 and vertex not in support:
-            ((partner, spare),) = later.items()
+def _settle(graph: Graph, support: Support) -> bool:
+    """Make the choices that have no alternative, and drop them. False if some vertex has none."""
+    for vertex in list(support):
+        if len(support.get(vertex, ())) == 1:
+            (partner,) = support[vertex]
+            if closes_early(graph, vertex, partner):
+                return False
             choose(graph, vertex, partner)
-            # The search ignores circles, so it may have offered this partner to other vertices.
             for rival in support.pop(partner, ()):
                 del support[rival][partner]
-            continue
-        support.setdefault(vertex, {}).update(later)
-        for partner in later.keys() - {TELOMERE}:
-            support.setdefault(partner, {})[vertex] = later[partner]
-        if not support[vertex]:
-            break
-    return support, spare
+            del support[vertex]
+    return all(support.values())
 
 
 def _region_by_region(graph: Graph, support: Support, spare: int) -> list[int]:
@@ -124,10 +102,9 @@ def _arcs(
 ) -> Arcs:
     """Branch on each distinct graph once, at its lowest vertex."""
     size, columns = len(graph.mates), graph.mates.shape[1] + 1
-    whole = np.column_stack([np.arange(size, dtype=np.int32), graph.mates])
     # The graphs that wait at each vertex, and each one's label. Label 0 is the empty graph.
     waiting: list[dict[tuple[bytes, int, int], int]] = [{} for _ in range(size + 1)]
-    waiting[0][whole.tobytes(), need, spare] = labels = 1
+    waiting[0][snapshot_of(graph).tobytes(), need, spare] = labels = 1
     visited, firsts, targets, bounds = (array("q", [0]) for _ in range(4))
     changes, room = bytearray(), search.budget.allows(_MOST_BYTES)
     for vertex in range(size):
@@ -136,11 +113,11 @@ def _arcs(
             room += len(packed)
             snapshot = np.frombuffer(bytearray(packed), np.int32).reshape(-1, columns)
             restore(graph, snapshot)
-            options = _spares(search, graph, vertex, partners[vertex], need, spare)
+            options = viable(search, graph, vertex, partners[vertex], need, spare)
             for partner, extra in options.items():
-                earned, left, changed = descend(graph, snapshot, partner, extra, usual)
+                earned, left, changed = descend(graph, snapshot, vertex, partner, extra, usual)
                 search.spend(_WORK_PER_ARC + 2 * snapshot.size)
-                if earned < 0:
+                if earned < 0 or (earned < need and not len(left)):
                     continue
                 target = 0
                 if len(left):

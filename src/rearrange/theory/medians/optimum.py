@@ -69,15 +69,15 @@ class Search:
     def optimum(self) -> Ints:
         """An optimal DCJ median, whose score is then `lower_bound`. May raise `OverBudget`."""
         while self._optimum is None:
-            self._optimum = self.within(self.lower_bound, False)
+            self._optimum = self.within(self.lower_bound)
             self.lower_bound += self._optimum is None
         return self._optimum
 
-    def within(self, score: int, one_circle: bool) -> Ints | None:
-        """A genome with at most this total DCJ distance. One circle may exist and be missed."""
+    def within(self, score: int, guess: int = 0) -> Ints | None:
+        """A genome with at most this total DCJ distance. Guesses 1, 2, ... are at single circles."""
         answer = UNDECIDED
         while answer == UNDECIDED:
-            answer = self.run(reach, self.graph, self.halves(score), one_circle)
+            answer = self.run(reach, self.graph, self.halves(score), guess)
         if answer != YES:
             return None
         partners = np.empty(len(self.graph.mates), np.int32)
@@ -90,7 +90,7 @@ class Search:
         guesses = list(self._genomes[:_MOST_GUESSES])
         self._allowed = self._spent + _LONGEST_CALL
         with suppress(OverBudget):
-            if (greedy := self.within(self._genomes.size // 2, one_circle)) is not None:
+            if (greedy := self.within(self._genomes.size // 2, int(one_circle))) is not None:
                 guesses.append(greedy)
         return guesses
 

@@ -106,7 +106,7 @@ def _square(components: Components, vertex: int) -> int:
 
 
 @borrowing
-def _tightest(graph: Graph, components: Components, slack: int) -> int:
+def tightest(graph: Graph, components: Components, slack: int) -> int:
     """The vertex to branch on: the one whose partners seem to open the fewest subproblems."""
     mates, vertices, left = graph.mates, graph.vertices, graph.tally[LEFT]
     sides, sizes = components.sides, components.sizes
@@ -144,7 +144,7 @@ def _open(graph: Graph, scratch: Scratch, level: int, slack: int, one_circle: bo
         scratch.options,
         scratch.components,
     )
-    vertex = _tightest(graph, components, slack)
+    vertex = tightest(graph, components, slack)
     square = _square(components, vertex)
     end = frames[level, _BEGIN]
     left = graph.tally[LEFT]
@@ -177,21 +177,25 @@ def _take_best(frames: Ints, level: int, options: Ints) -> int:
 
 
 @borrowing
-def reach(graph: Graph, scratch: Scratch, goal: int, one_circle: bool, stop: int) -> int:
+def reach(graph: Graph, scratch: Scratch, goal: int, guess: int, stop: int) -> int:
     """Whether some completion brings the halves earned to `goal`. Gives up at `stop` work.
 
-    After `YES` the graph holds such a median; otherwise it is as it was. With `one_circle` the
-    safe choices are only guesses, so `NO` proves nothing.
+    After `YES` the graph holds such a median; otherwise it is as it was. A `guess` above 0 asks
+    for one circle, and passes over `guess - 1` of them. Its `NO` proves nothing, because the
+    reductions may have lost every circle.
     """
     frames, refuted, tally = scratch.frames, scratch.refuted, graph.tally
     start, seen, level = tally[CHOSEN], np.int64(-1), np.int64(0)
+    one_circle = guess > 0
     while True:
         simplify(graph, seen, one_circle)
         need = goal - tally[EARNED]
         if tally[LEFT] == 0 and need <= 0:
-            return YES
+            guess -= 1
+            if guess <= 0:
+                return YES
         slack = ceiling(graph, scratch.components) - 2 * need
-        if slack >= 0:
+        if slack >= 0 and tally[LEFT]:
             key, check = _fingerprint(graph, one_circle)
             row = _row_for(refuted, key, check)
             known = refuted[row, _KEY] == key and refuted[row, _CHECK] == check

@@ -34,6 +34,7 @@ from rearrange.theory.medians.sampler import Median, Solver
 from rearrange_reversal.distance import distance, one_distance, workspace
 
 _MOST_LISTED_ENTRIES = 30_000_000
+_MOST_GUESSES = 8
 _WORK_PER_BATCH = 20_000_000
 
 
@@ -77,8 +78,10 @@ class ReversalSolver(Solver):
 
     def _attains(self, bound: int) -> bool:
         """Whether some circle has this score, which none is below."""
-        if self._score > bound and (guess := self._search.within(bound, True)) is not None:
-            self._consider(guess)
+        for guess in range(1, _MOST_GUESSES + 1):
+            if self._score == bound or (circle := self._search.within(bound, guess)) is None:
+                break
+            self._consider(circle)
         if self._score > bound and len((medians := self._with_score(bound)).values):
             self._all = medians
         return self._score == bound
