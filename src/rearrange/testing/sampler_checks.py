@@ -112,20 +112,23 @@ def check_count(
 def _check_estimate(solutions: Solutions, truth: _Truth, seed: int) -> None:
     from scipy.stats import t
 
-    rng = np.random.default_rng(seed)
-    repeats = int(np.clip(0.2 / (solutions.estimate_cost or 1e-6), 30, 300))
-    logs = [solutions.estimate(1, rng) for _ in range(repeats)]
-    if sent(solutions).estimate(1, np.random.default_rng(seed)) != logs[0]:
+    one, other = (s.estimate(1, np.random.default_rng(seed)) for s in (solutions, sent(solutions)))
+    if one != other:
         raise CheckFailed("One seed gives two estimates.", "Take all randomness from `rng`.")
-    ratios = np.exp(np.array(logs) - np.log(float(truth.count)))
-    margin = t.isf(FALSE_ALARM / 2, repeats - 1) * ratios.std(ddof=1) / np.sqrt(repeats)
-    if not abs(ratios.mean() - 1) <= margin + 1e-6:
-        _check_score(solutions, truth)
-        raise CheckFailed(
-            f"{repeats} estimates average {ratios.mean() * truth.count:.6g}, give or take "
-            f"{margin * truth.count:.2g}, and {truth.source} finds {truth.count}.",
-            "Let `estimate` return the natural logarithm of a number whose mean is the count.",
-        )
+    rng = np.random.default_rng(seed)
+    repeats = int(np.clip(0.1 / (solutions.estimate_cost or 1e-6), 30, 300))
+    # A heavy tail looks like bias to a t-test, but fades with effort.
+    for effort in (1, 8, 64):
+        estimates = np.exp([solutions.estimate(effort, rng) for _ in range(repeats)])
+        margin = t.isf(FALSE_ALARM / 2, repeats - 1) * estimates.std(ddof=1) / np.sqrt(repeats)
+        if abs(estimates.mean() - truth.count) <= margin + 1e-6 * truth.count:
+            return
+    _check_score(solutions, truth)
+    raise CheckFailed(
+        f"{repeats} estimates average {estimates.mean():.6g}, give or take {margin:.2g}, and "
+        f"{truth.source} finds {truth.count}.",
+        "Let `estimate` return the natural logarithm of a number whose mean is the count.",
+    )
 
 
 def _check_marginals(marginals: Marginals, truth: Exhaustive) -> None:
