@@ -138,10 +138,10 @@ class Case(NamedTuple):
     data: str
     is_null: bool
     make: object
-    runs: int = 400
+    runs: int = 300
 
 
-SELECTED = partial(balanced, anywhere, 0.1)
+SELECTED = partial(balanced, anywhere, 0.05)
 BREAKS, BALANCE = "breakpoints", "replichores"
 CASES = [
     Case(
@@ -159,7 +159,6 @@ CASES = [
         "3 genomes of 60 markers, 24 DCJs",
         True,
         partial(simulated, "dcj", leaves=3, blocks=60, operations=24),
-        200,
     ),
     Case(
         BREAKS,
@@ -192,14 +191,13 @@ CASES = [
         "3 genomes, 12 reversals",
         True,
         partial(star, steps=4, place=anywhere),
-        200,
     ),
     Case(
         BALANCE,
         "reversal",
         "100 genes, 15 reversals, selected",
         False,
-        partial(genes, steps=15, tolerance=0.1),
+        partial(genes, steps=15, tolerance=0.05),
         100,
     ),
     Case(
@@ -240,7 +238,9 @@ def holds(number, pool, share):
     passed = rejected.pvalue > 1e-3 if case.is_null else rejected.statistic >= LEAST_POWER
     print(
         f"{case.test}, {case.model}, {case.data}: {'size' if case.is_null else 'power'} "
-        f"{rejected.statistic:.1%} of {runs}, mean p {p_values.mean():.2f}{' FAILED' * (not passed)}",
+        f"{rejected.statistic:.1%} of {runs}, mean p {p_values.mean():.2f}"
+        + " FAILED"
+        * (not passed),
         flush=True,
     )
     return passed

@@ -9,7 +9,8 @@ from rearrange.comparison.rows import Mean, Row
 from rearrange.counts import Count
 from rearrange.headline import Facts
 
-_HEADER = ("model", "sampler", "verdict", "draws", "score", "count", "set-up", "draws/s", "ESS/s")
+_HEADER = ("model", "sampler", "verdict", "guarantee", "score", "count", "setup")
+_MEASURES = ("draws/s", "ESS/s", "R-hat", "uniformity")
 
 
 def overview(rows: Sequence[Row]) -> Listing:
@@ -25,12 +26,12 @@ def overview(rows: Sequence[Row]) -> Listing:
             "" if row.setup_seconds is None else f"{row.setup_seconds:.1f} s",
             rate(row.draws_per_second),
             rate(row.ess_per_second),
-            f"{row.rhat:.2f}" if row.rhat and math.isfinite(row.rhat) else "",
-            "" if row.uniformity is None else f"{row.uniformity:.2g}",
+            "" if row.rhat is None else f"{row.rhat:.2f}" if row.rhat < 10 else "> 10",
+            "" if row.uniformity is None else f"p = {row.uniformity:.2g}",
         )
         for row in rows
     ]
-    return Listing("Samplers", (*_HEADER, "R-hat", "uniform p"), cells, 4)
+    return Listing("Results and speeds", (*_HEADER, *_MEASURES), cells, 4)
 
 
 def notes(rows: Sequence[Row]) -> Facts:
@@ -65,8 +66,13 @@ def statistics(rows: Sequence[Row], most: int) -> Iterator[Listing]:
         if names := varying(own):
             which = f" ({most} of {len(names):,})" if len(names) > most else ""
             cells = [(name, *(_mean(mean_of(row, name)) for row in own)) for name in names[:most]]
-            header = ("", *(row.sampler or "" for row in own))
+            header = ("", *(marked(row, row.sampler or "") for row in own))
             yield Listing(f"Means under {model}, with Monte Carlo errors{which}", header, cells)
+
+
+def marked(row: Row, name: str) -> str:
+    """A row's name, with a warning if its numbers are in doubt."""
+    return name if row.status == "ok" else f"{name} ({row.status})"
 
 
 def rate(value: float | None) -> str:

@@ -18,9 +18,9 @@ _MOST_LISTED, _MOST_DRAWN, _COLUMNS = 60, 6, 3
 def report(rows: Sequence[Row], facts: Facts, shortfalls: tuple[str, ...]) -> str:
     """The table, the speeds, and each model's statistics."""
     verdicts = (
-        "A sampler is flagged if it is stuck, if its draws are not uniform, or if it disagrees with "
-        "better supported samplers of its model. The tests allow a false alarm in 1 of "
-        f"{1 / FALSE_ALARM:,.0f} comparisons of a model. Unconverged chains are not tested."
+        "A sampler is flagged if it is stuck, if its draws are not uniform, or if it disagrees "
+        "with better supported samplers of its model. The tests allow a false alarm in 1 "
+        f"of {1 / FALSE_ALARM:,.0f} comparisons of a model. Unconverged chains are not tested."
     )
     sections = [Section("Samplers", verdicts, [listings.overview(rows)])]
     with styled():
@@ -36,10 +36,6 @@ def report(rows: Sequence[Row], facts: Facts, shortfalls: tuple[str, ...]) -> st
     return page("Samplers compared", [*facts, *listings.notes(rows)], sections, shortfalls)
 
 
-def _label(row: Row, name: str) -> str:
-    return label(name) + f" ({row.status})" * (row.status != "ok")
-
-
 def _speeds(rows: Sequence[Row]) -> Figure:
     figure = Figure((WIDTH, 0.8 + 0.3 * len(rows)), layout="constrained")
     axes, rates = figure.subplots(), [row.ess_per_second or 0 for row in rows]
@@ -47,7 +43,7 @@ def _speeds(rows: Sequence[Row]) -> Figure:
     axes.bar_label(bars, list(map(listings.rate, rates)), padding=4)
     axes.set(xscale="log", xlim=(min(1, min(rates) / 2), 8 * max(rates)))
     axes.set(xlabel="effective samples per second", ylim=(len(rows) - 0.4, -0.6))
-    axes.set_yticks(range(len(rows)), [_label(row, row.title) for row in rows])
+    axes.set_yticks(range(len(rows)), [listings.marked(row, label(row.title)) for row in rows])
     axes.xaxis.set_major_formatter(lambda value, _: listings.rate(value))
     axes.minorticks_off()
     return figure
@@ -62,7 +58,9 @@ def _means(rows: Sequence[Row], names: Sequence[str]) -> Figure:
             mean, _, error = listings.mean_of(row, name)
             axes.errorbar(mean, place, xerr=2 * (error or 0), fmt="o", color=_COLOURS[row.status])
         axes.set(title=label(name, 30), ylim=(len(rows) - 0.5, -0.5))
-        axes.set_yticks(range(len(rows)), [_label(row, row.sampler or "") for row in rows])
+        axes.set_yticks(
+            range(len(rows)), [listings.marked(row, label(row.sampler or "")) for row in rows]
+        )
         axes.locator_params(axis="x", nbins=3)
         axes.ticklabel_format(axis="x", useOffset=False)
     for axes in panels[len(names) :]:

@@ -107,22 +107,27 @@ def _performed(terms: Terms, problem: Problem, sampler: Sampler) -> Trial:
             return _measured(terms, problem, Choice(sampler, solutions, False), began)
         except Improved as better:
             solutions = better.solutions
+        if clock.now() - began > terms.allowance(_PREPARING + _BURNING_IN):
+            reason = "It was still finding better scores. A larger --seconds allows more."
+            return Trial(_begun(problem, sampler, solutions, "timed out", reason))
 
 
-def _measured(terms: Terms, problem: Problem, choice: Choice, began: float) -> Trial:
-    sampler, solutions = choice.sampler, choice.solutions
-    row = Row(
-        problem.model.name,
-        sampler.name,
-        problem.kind,
-        "counted",
+def _begun(
+    problem: Problem, sampler: Sampler, solutions: Solutions, status: Status, reason: str
+) -> Row:
+    """A row with what is known before any draw."""
+    return evolve(
+        failure(problem, sampler, status, reason).row,
         score=int(solutions.score),
         lower_bound=int(solutions.lower_bound),
         remarks=tuple(solutions.remarks),
     )
-    trial = Trial(
-        evolve(row, setup_seconds=clock.now() - began, reason="It counts, and makes no draws.")
-    )
+
+
+def _measured(terms: Terms, problem: Problem, choice: Choice, began: float) -> Trial:
+    sampler, solutions = choice.sampler, choice.solutions
+    row = _begun(problem, sampler, solutions, "counted", "It counts, and makes no draws.")
+    trial = Trial(evolve(row, setup_seconds=clock.now() - began))
     if can_draw(solutions):
         with within(terms.allowance(_PREPARING + _BURNING_IN)):
             source = _source(terms, problem, solutions)

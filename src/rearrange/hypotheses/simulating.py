@@ -24,7 +24,7 @@ from rearrange.running.seeds import Purpose, stream
 from rearrange.sampler import Chain, Improved, Independent, Sampler, Solutions
 from rearrange.tree import Tree
 
-_EFFORT = 0.02
+_EFFORT = 0.004
 """The part of the usual budget that an analysis tries first, since there are hundreds."""
 
 _DRAW_SECONDS = 0.2
