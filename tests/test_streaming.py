@@ -36,6 +36,18 @@ def test_errors_of_chains_allow_for_autocorrelation(chains):
     assert coverage(streamed(values, None)) < 0.6
 
 
+def test_errors_of_a_barely_thinned_gibbs_chain_cover_the_exact_supports():
+    example = rearrange.example("vertebrates")
+    problem = rearrange.pose(example.genomes, "scj", example.tree)
+    exact = rearrange.sample(problem, n=1, seed=1).statistics["adjacencies"]
+    chain = rearrange.sample(problem, sampler="gibbs", n=4000, thin=400, burn_in=10**5, seed=1)
+    table = chain.statistics["adjacencies"]
+    most = stats.t.ppf(0.975, table.degrees)
+    varying = [(abs(each.mean - exact[key].mean), each) for key, each in table.items() if each.sd]
+    assert 0.9 < np.mean([miss <= most * each.mc_error for miss, each in varying]) < 0.98
+    assert np.mean([miss <= most * each.sd / 4000**0.5 for miss, each in varying]) < 0.7
+
+
 def test_chains_that_sit_in_different_places_have_a_wide_error():
     values = np.tile([0.0, 0, 1, 1], 1000)[:, None]
     assert streamed(values, 4).estimates().error == pytest.approx([(1 / 12) ** 0.5])

@@ -20,6 +20,8 @@ from rearrange.registry import registry
 from rearrange.sampler import Marginals
 
 _WORK_SECONDS = 60.0
+_DRAW_SECONDS = 0.5
+"""The most for one draw, since Ctrl-C and the time limit wait for it."""
 _SLICE_SECONDS, _SLICE_CELLS, _SLICE_DRAWS = 0.2, 2**19, 4096
 _GRACE_SECONDS = 0.5
 """The last batch arrives just as the time limit passes, and should still be measured."""
@@ -59,7 +61,7 @@ class _Stream:
 
     def add(self, problem: Problem, draws: Draws) -> None:
         cost = self.statistic.cost(problem, draws)
-        if self.stopped or cost > self.work_left:
+        if self.stopped or cost > min(self.work_left, _DRAW_SECONDS * current().effort):
             self.stopped = True
             return
         if cost * len(draws) > self.work_left:
@@ -154,7 +156,7 @@ class Accumulator:
                 if seen < self.draws and not (marginals and table.estimates.exact.all()):
                     partial.setdefault(seen, []).append(name)
         for seen, names in partial.items():
-            how = f"Measured on the first {seen:,} draws" if seen else "Too costly to measure"
+            how = f"Measured on the first {seen:,} draws" if seen else "Too costly without more --effort"
             notes.append(f"{how}: {', '.join(name.replace('_', ' ') for name in names)}.")
         return Statistics(tables, tuple(notes) if self.draws else ())
 

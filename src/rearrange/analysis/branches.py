@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import ClassVar
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class Kinds(Statistic):
     """The number of operations of each kind, in a whole history."""
 
     name = "kinds"
-    columns: tuple[str, ...] = ("kind",)  # type: ignore[misc]
+    columns: ClassVar[tuple[str, ...]] = ("kind",)
 
     def applies(self, problem: Problem) -> bool:
         return problem.has_scenarios and len(problem.model.kinds) > 1

@@ -30,7 +30,7 @@ class Estimates(NamedTuple):
     def spread_over(self, codes: Ints) -> Self:
         """The same with ascending `codes`, which include these. The new keys were always 0."""
         places = np.searchsorted(codes, self.codes)
-        return self._make([codes, *(_spread(part, places, len(codes)) for part in self[1:])])
+        return type(self)(codes, *(_spread(part, places, len(codes)) for part in self[1:]))
 
     def with_exact(self, mean: Floats) -> Self:
         """The same with means that are known."""
@@ -45,8 +45,9 @@ def _spread(values: Array, places: Ints, size: int) -> Array:
 
 def merged(first: Ints, second: Ints) -> Ints:
     """The ascending union of two arrays. It is quick if they are nearly sorted."""
-    both = np.sort(np.concatenate([first, second]), kind="stable")
-    return both[np.diff(both, prepend=both[:1] - 1) != 0]
+    both: Ints = np.sort(np.concatenate([first, second]), kind="stable")
+    is_new: Bools = np.diff(both, prepend=both[:1] - 1) != 0
+    return both[is_new]
 
 
 class Moments:
@@ -61,12 +62,12 @@ class Moments:
     def add(self, codes: Ints, values: Array) -> None:
         """Take a row for each further draw, with a column for each of the distinct `codes`."""
         places = self._places(codes)
-        exact = values.astype(np.float32 if values.itemsize == 1 else np.float64)
-        sums = exact.sum(axis=0, dtype=np.float64)
+        floats: Array = values.astype(np.float32 if values.itemsize == 1 else np.float64)
+        sums = floats.sum(axis=0, dtype=np.float64)
         if values.itemsize == 1:  # Small whole numbers lose nothing by the short formula.
-            within = np.einsum("dk,dk->k", exact, exact) - sums**2 / len(values)
+            within = np.einsum("dk,dk->k", floats, floats) - sums**2 / len(values)
         else:
-            centred = exact - sums / len(values)
+            centred = floats - sums / len(values)
             within = np.einsum("dk,dk->k", centred, centred)
         parts = np.array([sums, within, values.min(axis=0), values.max(axis=0)], np.float64)
         new = _spread(parts, places, len(self._codes))
@@ -78,7 +79,7 @@ class Moments:
             new[2:] = np.minimum(low, new[2]), np.maximum(high, new[3])
         self._state = new
         if self._stretches:
-            self._stretches.add(self.draws, places, exact)
+            self._stretches.add(self.draws, places, floats)
         self.draws += len(values)
 
     def _places(self, codes: Ints) -> Ints:
@@ -142,7 +143,9 @@ class _Stretches:
 
 def _variance_of_mean(sums: Floats, sizes: Floats, mean: Floats) -> Floats:
     used = np.flatnonzero(sizes)
-    squares: Floats = sum((sums[cell] - sizes[cell] * mean) ** 2 / sizes[cell] for cell in used)
+    squares = np.zeros(len(mean))
+    for cell in used:
+        squares += (sums[cell] - sizes[cell] * mean) ** 2 / sizes[cell]
     return squares / ((len(used) - 1) * float(sizes.sum()))
 
 

@@ -82,7 +82,8 @@ def _runs(partners: Ints, entries: Ints) -> tuple[Ints, Ints, Bools]:
     """
     ends = np.column_stack([entries, entries ^ 1]).ravel()
     following = partners[np.arange(len(partners)) ^ 1].tolist()
-    seen, walked, bounds, circular = bytearray(len(entries)), [], [0], []
+    seen, bounds, circular = bytearray(len(entries)), [0], []
+    walked: list[int] = []
     for starts in (ends[partners[ends] < 0], entries):
         for entry in starts.tolist() if len(walked) < len(entries) else ():
             if not seen[entry >> 1]:

@@ -17,6 +17,7 @@ from rearrange.analysis.statistic import Statistic
 from rearrange.analysis.table import Column, Key
 from rearrange.arrays import START, TELOMERE, Array, Floats, Ints
 from rearrange.draws import Draws
+from rearrange.operations import CUT, JOIN
 from rearrange.problem import Problem
 
 BASE_PAIR_BINS = np.array(
@@ -42,7 +43,7 @@ def _may_reverse(draws: Draws) -> bool:
     """Whether some operation both cuts and joins."""
     assert draws.operations is not None
     named = np.maximum(draws.operations[..., 0], draws.operations[..., 1]) >= 0
-    return bool(named.any(axis=3).all(axis=2).any())
+    return bool(np.any(named[:, :, CUT].any(axis=2) & named[:, :, JOIN].any(axis=2)))
 
 
 @lru_cache(maxsize=1)
@@ -153,7 +154,7 @@ class ReversalPositions(_OfReversals):
     def measure(self, problem: Problem, draws: Draws) -> tuple[Ints, Array]:
         found = reversals(problem, draws, self.reference)
         strips = np.repeat(np.arange(len(found.bounds) - 1), np.diff(found.bounds))
-        places = np.flatnonzero(found.cover.any(axis=0)[strips])
+        places = np.flatnonzero(found.cover.max(axis=0)[strips])
         return places, found.cover[:, strips[places]]
 
     def describe(self, problem: Problem, codes: Ints) -> Sequence[Column | None]:

@@ -1,7 +1,7 @@
 """The main statistics in a few small tables, for the terminal, the notebook and the report."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -24,13 +24,15 @@ class Listing(NamedTuple):
 
     title: str
     header: tuple[str, ...]
-    rows: list[tuple[str, ...]]
+    rows: Sequence[tuple[str, ...]]
     left: int = 1
     """How many columns hold words. The rest hold numbers."""
 
 
 def number(value: float) -> str:
     """A mean or a spread, with the digits that a reader wants."""
+    if not math.isfinite(value):
+        return "unknown"
     if abs(value - round(value)) < 1e-9 or abs(value) >= 1000:
         return f"{value:,.0f}"
     return f"{value:.2f}" if abs(value) >= 0.1 else f"{value:.2g}"
@@ -43,8 +45,8 @@ def base_pairs(value: float) -> str:
 
 
 def _cells(estimate: Estimate) -> tuple[str, str, str]:
-    error = "unknown" if math.isnan(estimate.mc_error) else number(estimate.mc_error)
-    return number(estimate.mean), number(estimate.sd), "exact" if estimate.exact else error
+    error = "exact" if estimate.exact else number(estimate.mc_error)
+    return number(estimate.mean), number(estimate.sd), error
 
 
 def table_listing(table: Table, title: str, most: int) -> Listing:
@@ -99,7 +101,8 @@ def ancestor_listing(samples: Samples, most: int = _MOST_ANCESTORS) -> Listing:
 
 def history_listing(samples: Samples) -> Listing:
     """What the operations of one history add up to."""
-    statistics, rows = samples.statistics, []
+    statistics = samples.statistics
+    rows: list[tuple[str, ...]] = []
     for name in ("kinds", "reuse"):
         rows += [(str(key[0]), *_cells(each)) for key, each in statistics.get(name, {}).items()]
     if totals := statistics.get("reversals"):

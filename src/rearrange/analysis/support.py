@@ -71,7 +71,7 @@ class Adjacencies(Statistic):
             estimates = estimates.spread_over(merged(in_base, estimates.codes))
             for part in (estimates.mean, estimates.low, estimates.high):
                 part[np.searchsorted(estimates.codes, in_base)] += 1
-            return estimates._make(part[estimates.high > 0] for part in estimates)
+            return Estimates._make(part[estimates.high > 0] for part in estimates)
         ancestor, first, second = marginals.adjacencies.astype(np.int64).reshape(-1, 3).T
         varying = (ancestor * width + first) * width + second
         codes = merged(in_base, varying)

@@ -104,7 +104,7 @@ def support_plot(ancestors: Sequence[Ancestor], supports: Floats, exact: bool) -
     axes = panel(figure, text_width(names) + 0.3, 0.6, 4.2, 0.45)
     rows, left = np.arange(len(names)), np.zeros(len(names))
     for name, (members, colour) in levels.items():
-        counts = [each.sum() for each in members]
+        counts = np.array([each.sum() for each in members])
         axes.barh(rows, counts, 0.7, left, color=colour, label=name)
         left = left + counts
     axes.set_yticks(rows, names)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -104,8 +105,12 @@ class Paint:
             down = against[cuts[:-1]] * breadth / 2
             pieces = np.broadcast_arrays(x + along, y + down, lengths, breadth / (1 + stranded))
         if stranded:
-            boxes(axes, *origins.T, np.diff(edges[bounds]), breadth, facecolors=PALE)
-        seamless = {"edgecolors": "face", "linewidths": 0.4} if self.is_gradient else {}
+            boxes(
+                axes, origins[:, 0], origins[:, 1], np.diff(edges[bounds]), breadth, facecolors=PALE
+            )
+        seamless: dict[str, Any] = (
+            {"edgecolors": "face", "linewidths": 0.4} if self.is_gradient else {}
+        )
         boxes(axes, *pieces, facecolors=self.colours[shades], **seamless)
         roomy = np.flatnonzero((pieces[2] > 0.1) & (pieces[3] > 0.13) & named)
         for index in roomy.tolist():

@@ -99,7 +99,7 @@ def _in_a_circle(tree: Tree, lengths: Estimates, depths: Floats, shown: list[int
     ends, lines = points(radii, angles), []
     for parent, node in tree.edges:
         turn = np.linspace(
-            *angles[[parent, node]], 2 + int(25 * abs(angles[node] - angles[parent]))
+            angles[parent], angles[node], 2 + int(25 * abs(angles[node] - angles[parent]))
         )
         lines.append(np.vstack([points(radii[parent], turn), ends[node], [np.nan, np.nan]]))
     rim = points(radius, angles[leaves])
@@ -113,7 +113,7 @@ def _in_a_circle(tree: Tree, lengths: Estimates, depths: Floats, shown: list[int
         axes.text(1.01 * x, 1.01 * y, name, size=size, ha=side, va="center", **turned)
     marks = [(ends[node] * (node > 0), label(tree.names[node], 20), BLUE) for node in shown]
     means = lengths.mean.round(6)
-    for node in np.flatnonzero(means > np.sort(means)[-_MOST_STRESSED - 1]) + 1:
+    for node in (np.flatnonzero(means > np.sort(means)[-_MOST_STRESSED - 1]) + 1).tolist():
         branch = points(radii[[tree.parents[node], node]], angles[[node, node]])
         axes.plot(*branch.T, color=ORANGE, linewidth=2.2)
         marks.append((branch.mean(axis=0), f"{means[node - 1]:,.0f}", ORANGE))
@@ -122,7 +122,9 @@ def _in_a_circle(tree: Tree, lengths: Estimates, depths: Floats, shown: list[int
         if all((np.abs(point - other) > (0.42, 0.19)).any() for other in taken):
             taken.append(point)
             box = {"boxstyle": "round,pad=0.15", "fc": "white", "ec": colour, "lw": 0.6}
-            axes.text(*point, text, color=colour, size=8, ha="center", va="center", bbox=box)
+            axes.text(
+                point[0], point[1], text, color=colour, size=8, ha="center", va="center", bbox=box
+            )
     unit = max(1, int(float(f"{span / 4:.0e}")))
     axes.plot([-4.7, -4.7 + unit * scale], [-4.75, -4.75], color=INK, linewidth=2)
     axes.text(-4.7, -4.65, f"{unit:,} operation{'s' * (unit > 1)}")
