@@ -8,6 +8,7 @@ import pytest
 from attrs import frozen
 
 import rearrange
+from rearrange import clock
 from rearrange.analysis.breakpoints import reuse
 from rearrange.comparison import trial
 from rearrange.plugin import Chain, Declined, Draws, Independent, Sampler, prepared
@@ -120,6 +121,25 @@ def test_a_frozen_chain_is_flagged_and_worth_nothing(genomes):
     (row,) = rearrange.compare(genomes, "dcj", Wrapping(Still), **QUICK)
     assert row.flags == ("stuck: a chain never moved",)
     assert row.ess_per_second == 0
+
+
+def test_a_false_claim_of_a_unique_solution_does_not_excuse_a_frozen_chain():
+    class Complacent(Still):
+        unique = True
+
+    (row,) = rearrange.compare(PROBLEM, None, Wrapping(Complacent), **QUICK)
+    assert row.flags == ("stuck: a chain never moved",)
+
+
+def test_a_sampler_with_time_for_one_draw_still_gives_plain_json():
+    class Slow(Tilted):
+        def draw(self, n, rng):
+            clock.set_back(-1)
+            return self.exact.draw(n, rng)
+
+    result = rearrange.compare(PROBLEM, None, [Wrapping(Slow), "exact"], **QUICK)
+    assert [row.status for row in result] == ["ok", "ok"]
+    assert json.loads(json.dumps(result.as_json(), allow_nan=False))[0]["draws"] == 1
 
 
 def test_a_chain_may_stand_still_on_the_only_solution():

@@ -19,7 +19,7 @@ from rearrange.comparison.judging import judged
 from rearrange.comparison.timing import within
 from rearrange.comparison.trial import Terms, crash, failure, run_trial
 from rearrange.counts import OUT_OF_TIME
-from rearrange.errors import Declined, InputError, OutOfTime, suggestion
+from rearrange.errors import InputError, OutOfTime, suggestion
 from rearrange.formats.source import StrPath
 from rearrange.genome import Genome
 from rearrange.model import Model
@@ -51,8 +51,8 @@ class _Unchosen(Model):
 
 def compare(
     genomes: Mapping[str, Genome] | Problem,
-    models: str | Model | Sequence[str | Model] | None = None,
-    samplers: str | Sampler | Sequence[str | Sampler] | None = None,
+    model: str | Model | Sequence[str | Model] | None = None,
+    sampler: str | Sampler | Sequence[str | Sampler] | None = None,
     *,
     seconds: float | None = None,
     seed: int | None = None,
@@ -67,8 +67,8 @@ def compare(
 ) -> Comparison:
     """Run samplers on one input for `seconds` each, by default 1, and flag those that look wrong.
 
-    `models` and `samplers` hold names or objects, and by default all that are installed. A
-    `Problem` brings its own model. With `out`, the report is written to that folder.
+    `model` and `sampler` are each a name, an object or a list of them: by default, all that are
+    installed. A `Problem` brings its own model. With `out`, the report goes to that folder.
     """
     if seconds is not None and not 0 < seconds < math.inf:
         raise InputError(f"--seconds must be a positive number, not {seconds}.")
@@ -81,8 +81,8 @@ def compare(
         is_posed = isinstance(genomes, Problem)
         problem = posed(genomes, None if is_posed else _Unchosen(), posing)
         usual = [problem.model] if is_posed else [offer.part for offer in registry().models]
-        chosen = [registry().model(each) for each in _listed(models)] or usual
-        entries = _entries(problem, chosen, _listed(samplers), every_model=not models)
+        chosen = [registry().model(each) for each in _listed(model)] or usual
+        entries = _entries(problem, chosen, _listed(sampler), every_model=not model)
         if seconds is None:
             rounds = max(1, math.ceil(sum(isinstance(each, tuple) for each in entries) / jobs))
             seconds = min(_SECONDS, (max_time or math.inf) / rounds / _SECONDS_PER_ROW)
@@ -194,7 +194,8 @@ def _known_count(
         if (count := trial.row.count) and count.count is not None and count.optimal:
             return count.score, count.count
     proved = [each.row.score for each in trials if each.row.optimal and each.row.draws]
-    if problem and proved and proved[0] is not None:
-        with suppress(Declined, OutOfTime), within(terms.allowance(1)):
+    crashed = any(each.row.status == "crashed" for each in trials)
+    if problem and proved and proved[0] is not None and not crashed:
+        with suppress(Exception), within(terms.allowance(1)):  # It may be a stranger's method.
             return proved[0], exact_count(problem)
     return None

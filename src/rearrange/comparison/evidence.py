@@ -70,7 +70,8 @@ def examined(problem: Problem, row: Row, drawn: Timed, pilot: Pilot | None) -> T
     if pilot:
         traces = traces.swapaxes(0, 1)
         share, rhat, converged = _mixed(traces, pilot)
-        still = not converged and looks >= _STILL_LOOKS and _any_still(traces)
+        watched = pilot.steps > 0 or looks >= _STILL_LOOKS
+        still = (pilot.unique or (watched and math.isinf(pilot.rhat))) and _any_still(traces)
         row = evolve(row, rhat=rhat, thin=pilot.thin)
     else:
         share, converged = _independence(traces.reshape(DEFAULT_CHAINS, -1, hashes.shape[1])), True

@@ -58,7 +58,7 @@ def _alone(trial: Trial, known: tuple[int, int] | None, level: float) -> Row:
         row = evolve(
             row, status="ok", reason=None, ess=float(row.draws or 0), rhat=row.rhat and 1.0
         )
-    elif trial.still and (solutions or row.rhat):
+    elif trial.still and (solutions or row.status == "unconverged"):
         flags.append("stuck: a chain never moved" if row.rhat else "stuck: all draws are the same")
         row = evolve(row, ess=0.0)
     if trial.dependent:

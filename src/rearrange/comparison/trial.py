@@ -29,7 +29,7 @@ from rearrange.problem import Problem
 from rearrange.running.counting import Counter, can_count, exact_count
 from rearrange.running.seeds import Purpose, stream
 from rearrange.running.workers import Workers, apart
-from rearrange.sampler import Chain, Improved, Independent, Sampler, Solutions
+from rearrange.sampler import Chain, Guarantee, Improved, Independent, Sampler, Solutions
 
 _PREPARING, _BURNING_IN, _COUNTING = 8, 6, 1.5
 """The time allowed for each stage, as a multiple of the time for drawing."""
@@ -131,7 +131,7 @@ def _measured(terms: Terms, problem: Problem, choice: Choice, began: float) -> T
     if can_draw(solutions):
         with within(terms.allowance(_PREPARING + _BURNING_IN)):
             source = _source(terms, problem, solutions)
-        chain = "particles" if sampler.guarantee == "particles" else "chain"
+        chain: Guarantee = "particles" if sampler.guarantee == "particles" else "chain"
         row = evolve(
             row, setup_seconds=clock.now() - began, guarantee=chain if source.pilot else "exact"
         )

@@ -169,8 +169,8 @@ def _bins(reference: Layout, number: int) -> tuple[Ints, Ints]:
     lengths = np.maximum(np.diff(extents).ravel(), 1)
     counts = np.maximum(1, np.rint(number * (lengths / lengths.sum()))).astype(int)
     cuts = [
-        np.linspace(*extent, count + 1).round().astype(np.int64)
-        for extent, count in zip(extents, counts, strict=True)
+        np.linspace(start, end, count + 1).round().astype(np.int64)
+        for (start, end), count in zip(extents, counts, strict=True)
     ]
     spans = np.concatenate([np.column_stack([each[:-1], each[1:]]) for each in cuts])
     return np.concatenate([[0], np.cumsum(counts)]), spans

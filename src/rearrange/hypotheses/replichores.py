@@ -24,7 +24,7 @@ from rearrange.errors import InputError, a_few
 from rearrange.hypotheses.hypothesis import Hypothesis, Walk
 from rearrange.hypotheses.markers import Markers
 from rearrange.model import Model
-from rearrange.operations import by_edge, replay
+from rearrange.operations import replay
 from rearrange.problem import Problem
 from rearrange.scenarios import edge_scenarios
 from rearrange.walking import read_out
@@ -117,7 +117,8 @@ class NeutralReplichores(Hypothesis):
         if not found.blocks.all():
             raise InputError(_not_reversals(problem.model))
         sizes, weights = found.base_pairs[0], markers.weights
-        return [partial(_reverse, weights, own, sizes) for own in by_edge(sizes, draw.lengths[0])]
+        by_edge = np.split(sizes, np.cumsum(draw.lengths[0])[:-1])
+        return [partial(_reverse, weights, own, sizes) for own in by_edge]
 
 
 def _not_reversals(model: Model) -> str:
