@@ -22,6 +22,7 @@ from rearrange.theory.medians.graph import (
     follow_majority,
     is_left,
     undo,
+    wide,
 )
 from rearrange.theory.medians.optimum import Search
 from rearrange.theory.medians.reductions import simplify
@@ -48,7 +49,7 @@ def _try_partners(
     slack = ceiling(graph, scratch.components) - 2 * (goal - tally[EARNED])
     tally[WORK] += len(partners) * graph.mates.shape[1]
     for index in range(len(partners)):
-        partner = np.int64(partners[index])
+        partner = wide(partners[index])
         if spares[index] != _UNTRIED:
             continue
         taken = partner == vertex or (partner >= 0 and not is_left(graph, partner))
@@ -64,8 +65,8 @@ def _try_partners(
         while spares[index] == _UNTRIED:
             if tally[WORK] > stop:
                 return UNDECIDED
-            choose(graph, vertex, np.int64(partners[index]))
-            answer = reach(graph, scratch, goal + 2 * extra, np.int64(0), stop)
+            choose(graph, vertex, wide(partners[index]))
+            answer = reach(graph, scratch, goal + 2 * extra, wide(0), stop)
             undo(graph, depth)
             if answer == UNDECIDED:
                 return UNDECIDED
@@ -81,7 +82,7 @@ def _try_partners(
 def knot(graph: Graph, scratch: Scratch, best: int) -> tuple[int, int]:
     """Where the search would first branch, and its slack there if the best median earns `best`."""
     depth = graph.tally[CHOSEN]
-    simplify(graph, np.int64(-1), np.bool_(False))
+    simplify(graph, wide(-1), False)
     slack = ceiling(graph, scratch.components) - 2 * (best - graph.tally[EARNED])
     vertex = tightest(graph, scratch.components, slack)
     undo(graph, depth)
@@ -122,7 +123,7 @@ def restore(graph: Graph, snapshot: Ints) -> None:
 def descend(
     graph: Graph, snapshot: Ints, vertex: int, partner: int, spare: int, usual: Ints
 ) -> tuple[int, Ints, Ints]:
-    """Give a vertex of the restored snapshot this partner, and make the choices that then must follow.
+    """Give a vertex of the restored snapshot this partner, and make the choices that follow.
 
     Returns the halves earned, or -1 at a dead end; the snapshot of what is left; and a row
     (vertex, partner) for each choice that differs from the `usual` partner.
@@ -144,5 +145,5 @@ def descend(
         if usual[choice[0]] != choice[1]:
             changes[row, 0], changes[row, 1] = choice[0], choice[1]
             row += 1
-    undo(graph, np.int64(0))
+    undo(graph, wide(0))
     return earned, left, changes[:row]

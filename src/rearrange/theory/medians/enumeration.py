@@ -1,9 +1,10 @@
 """All genomes within a total DCJ distance, as a diagram.
 
-Most vertices have one partner in the `support`, and are settled. The rest are taken in an order that finishes one ambiguous region before
-it starts the next. Choices that leave the same graph have the same completions, and so share a
-node of the diagram. Independent regions therefore add to its size while they multiply its count,
-and no theorem is needed about which regions are independent.
+Most vertices have one partner in the `support`, and are settled. The rest are taken in an order
+that finishes one ambiguous region before it starts the next. Choices that leave the same graph have
+the same completions, and so share a node of the diagram. Independent regions therefore add to its
+size while they multiply its count, and no theorem is needed about which regions are independent.
+Each arc costs one search for a single median.
 """
 
 from array import array

@@ -10,7 +10,8 @@ What is left is a smaller problem of the same kind, whatever choices led to it. 
 keeps its own mates, so that a choice is undone in constant time per genome.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -21,6 +22,9 @@ LOOSE = -2
 """The mate of a vertex whose path ends at a telomere of the median, not of the genome."""
 
 LEFT, CHOSEN, EARNED, WORK = range(4)
+
+wide = cast(Callable[[Any], int], np.int64)
+"""One integer type for arguments, so that each kernel is compiled once."""
 
 
 class Graph(NamedTuple):
@@ -147,7 +151,7 @@ def follow_majority(graph: Graph, spare: int) -> bool:
         tally[WORK] += tally[LEFT] * graph.mates.shape[1]
         for place in range(tally[LEFT] - 1, -1, -1):
             if place < tally[LEFT]:
-                vertex = np.int64(graph.vertices[place])
+                vertex = wide(graph.vertices[place])
                 mate, lead = commonest(graph.mates, vertex)
                 if lead > spare:
                     if closes_early(graph, vertex, mate):

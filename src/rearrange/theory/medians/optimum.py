@@ -74,7 +74,7 @@ class Search:
         return self._optimum
 
     def within(self, score: int, guess: int = 0) -> Ints | None:
-        """A genome with at most this total DCJ distance. Guesses 1, 2, ... are at single circles."""
+        """A genome with at most this total DCJ distance. For `guess`, see `reach`."""
         answer = UNDECIDED
         while answer == UNDECIDED:
             answer = self.run(reach, self.graph, self.halves(score), guess)

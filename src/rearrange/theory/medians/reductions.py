@@ -5,8 +5,6 @@ score no worse. Other optimal medians may lack the choice, so the rules serve to
 never to count.
 """
 
-import numpy as np
-
 from rearrange.arrays import TELOMERE, Ints
 from rearrange.kernels import borrowing, inlined
 from rearrange.theory.medians.graph import (
@@ -18,6 +16,7 @@ from rearrange.theory.medians.graph import (
     closes_early,
     commonest,
     is_left,
+    wide,
 )
 
 
@@ -28,7 +27,7 @@ def simplify(graph: Graph, seen: int, one_circle: bool) -> None:
     columns = mates.shape[1]
     while seen < tally[CHOSEN]:
         for index in range((tally[LEFT] if seen < 0 else 2 * columns) - 1, -1, -1):
-            vertex = np.int64(graph.vertices[index]) if seen < 0 else TELOMERE
+            vertex = wide(graph.vertices[index]) if seen < 0 else TELOMERE
             if seen >= 0:
                 removed = choices[seen, index & 1]
                 vertex = mates[removed, index >> 1] if removed >= 0 else TELOMERE

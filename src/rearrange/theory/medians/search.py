@@ -24,6 +24,7 @@ from rearrange.theory.medians.graph import (
     choose,
     closes_early,
     undo,
+    wide,
 )
 from rearrange.theory.medians.reductions import simplify
 
@@ -67,7 +68,7 @@ def _mixed(word: np.uint64, value: int) -> np.uint64:
 
 
 @borrowing
-def _fingerprint(graph: Graph, one_circle: bool) -> tuple[np.int64, np.int64]:
+def _fingerprint(graph: Graph, one_circle: bool) -> tuple[int, int]:
     mates, vertices = graph.mates, graph.vertices
     key = check = np.uint64(0)
     for place in range(graph.tally[LEFT]):
@@ -78,7 +79,7 @@ def _fingerprint(graph: Graph, one_circle: bool) -> tuple[np.int64, np.int64]:
         word = _mixed(word, 1)
         key += word
         check += _mixed(word, 2)
-    return np.int64(key), np.int64(check)
+    return wide(key), wide(check)
 
 
 @inlined
@@ -114,13 +115,13 @@ def tightest(graph: Graph, components: Components, slack: int) -> int:
     thorough = slack >= 4 and left * len(sides) <= _MOST_TO_WEIGH
     best, least = 0, 1 << 62
     for place in range(left):
-        vertex = np.int64(vertices[place])
+        vertex = wide(vertices[place])
         if _square(components, vertex) >= 0:
-            return int(vertex)
+            return vertex
         room = 0
         if thorough:
             for other in range(left + graph.linear):
-                partner = np.int64(vertices[other]) if other < left else TELOMERE
+                partner = wide(vertices[other]) if other < left else TELOMERE
                 lost = loss(components, vertex, partner)
                 if partner != vertex and lost <= min(slack, 24):
                     room += 1 << 24 - lost
@@ -185,7 +186,7 @@ def reach(graph: Graph, scratch: Scratch, goal: int, guess: int, stop: int) -> i
     reductions may have lost every circle.
     """
     frames, refuted, tally = scratch.frames, scratch.refuted, graph.tally
-    start, seen, level = tally[CHOSEN], np.int64(-1), np.int64(0)
+    start, seen, level = tally[CHOSEN], wide(-1), wide(0)
     one_circle = guess > 0
     while True:
         simplify(graph, seen, one_circle)

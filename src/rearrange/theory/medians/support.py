@@ -32,10 +32,8 @@ def support_of(search: Search, graph: Graph, goal: int, spare: int) -> Support:
 
 def _choices(search: Search, whole: Graph, goal: int, spare: int) -> Iterator[tuple[int, int, int]]:
     """Each (vertex, partner, spare) of the support, some more than once."""
-    graph, unusual = (
-        graph_of(whole.mates, whole.linear),
-        np.arange(len(whole.mates), dtype=np.int32),
-    )
+    graph = graph_of(whole.mates, whole.linear)
+    itself = graph.vertices.copy()  # No vertex has this partner, so `descend` tells every choice.
     parts, seen = [(snapshot_of(graph), goal, spare)], set()
     while parts:
         snapshot, need, spare = parts.pop()
@@ -46,7 +44,7 @@ def _choices(search: Search, whole: Graph, goal: int, spare: int) -> Iterator[tu
             continue
         partners = _or_telomere(graph, snapshot[:, 0])
         for partner, extra in viable(search, graph, vertex, partners, need, spare).items():
-            earned, left, made = descend(graph, snapshot, vertex, partner, extra, unusual)
+            earned, left, made = descend(graph, snapshot, vertex, partner, extra, itself)
             search.spend(50 * snapshot.size)
             if earned >= 0:
                 yield from ((one, other, extra) for one, other in made.tolist())
@@ -58,7 +56,7 @@ def _choices(search: Search, whole: Graph, goal: int, spare: int) -> Iterator[tu
 def _pair_by_pair(
     search: Search, graph: Graph, vertices: Ints, goal: int, spare: int
 ) -> Iterator[tuple[int, int, int]]:
-    offered = set()
+    offered: set[int] = set()
     for place, vertex in enumerate(vertices.tolist()):
         if graph.places[vertex] < graph.tally[LEFT]:
             later = _or_telomere(graph, vertices[place + 1 :])
