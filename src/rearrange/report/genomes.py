@@ -44,7 +44,15 @@ def genome_rows(paint: Paint, genomes: Sequence[tuple[str, Genome, str]]) -> Fig
         lengths = paint.lengths(genome.order, genome.bounds) * scale
         lefts = left + np.cumsum(lengths + gap) - lengths - gap
         origins = np.column_stack([lefts, np.full(count, top)])
-        paint.draw(axes, genome.order, genome.bounds, origins, scale, 0.36, named=row > 0)
+        paint.draw(
+            axes,
+            genome.order,
+            genome.bounds,
+            origins,
+            scale,
+            0.36,
+            named=row > 0 or paint.is_gradient,
+        )
         if row == 0 and not paint.is_gradient:
             middles = lefts + lengths / 2
             for number, text, line in spaced_names(genome.sequences, middles):

@@ -24,7 +24,7 @@ _COLOURS = np.vstack(
 )
 """Grey is kept for the smallest sequences, if the colours run out."""
 
-_SHADES = 48
+_SHADES, _MOST_NAMED = 48, 20
 
 
 def short_names(sequences: Sequence[str]) -> list[str]:
@@ -54,7 +54,11 @@ class Paint:
         """At each place: its share of the genome."""
         shares = np.bincount(genome.sequence_of, self.weights)
         self.is_gradient = bool(shares.max() > 0.7)
-        if self.is_gradient:
+        if self.is_gradient and len(weights) <= _MOST_NAMED:
+            self.shades = np.arange(len(weights))
+            self.colours = colormaps["turbo"](np.linspace(0.1, 0.9, len(weights)))
+            self.names = [label(genome.blocks[abs(block) - 1], 14) for block in genome.order]
+        elif self.is_gradient:
             self.shades = ((np.cumsum(self.weights) - self.weights / 2) * _SHADES).astype(int)
             self.colours = colormaps["turbo"](np.linspace(0.04, 0.96, _SHADES))
             self.names = [""] * _SHADES
@@ -112,7 +116,7 @@ class Paint:
             {"edgecolors": "face", "linewidths": 0.4} if self.is_gradient else {}
         )
         boxes(axes, *pieces, facecolors=self.colours[shades], **seamless)
-        roomy = np.flatnonzero((pieces[2] > 0.1) & (pieces[3] > 0.13) & named)
+        roomy = np.flatnonzero((pieces[2] > 0.1) & (pieces[3] > 0.125) & named)
         for index in roomy.tolist():
             left, top, width, height = (float(part[index]) for part in pieces)
             name = self.names[shades[index]]
