@@ -93,9 +93,9 @@ class _Rows:
         figure, axes = canvas(_ROW * len(names) + 0.15)
         left = text_width(names, 10) + 0.3
         for row, (name, genome) in enumerate(zip(names, self._genomes, strict=True)):
-            top, cuts = 0.2 + _ROW * row, self._steps[row : row + 1, CUT]
+            top, step = 0.2 + _ROW * row, self._steps[row : row + 1]
             axes.text(0.1, top + _BREADTH / 2, name, size=10, va="center")
-            self._draw(axes, genome, cuts, left, top, WIDTH - left - 0.2)
+            self._draw(axes, genome, step, left, top, WIDTH - left - 0.2)
         return figure
 
     def changed(self) -> Figure:
