@@ -64,7 +64,9 @@ def covers(title, cases, sampler):
     hits = 0
     for seed in range(RUNS):
         problem, log10 = cases[seed % len(cases)]
-        low, high = rearrange.count(problem, sampler=sampler, seed=seed).log10_interval
+        low, high = rearrange.count(
+            problem, sampler=sampler, seed=seed, precision=0.06
+        ).log10_interval
         hits += low <= log10 <= high
     print(f"{title}: {hits} of {RUNS} intervals hold the exact count", flush=True)
     return binom.cdf(hits, RUNS, 0.95) > 1e-3
@@ -80,9 +82,7 @@ def agrees(title, cases, sampler):
         spread = exact.std(axis=1) * np.sqrt(1.1 / DRAWS)
         errors += list((chain.mean(axis=1) - exact.mean(axis=1))[spread > 0] / spread[spread > 0])
     worst, usual = np.abs(errors).max(), np.sqrt(np.mean(np.square(errors)))
-    print(
-        f"{title}: {len(errors)} mean lengths err by {usual:.2f} standard errors, at most {worst:.1f}"
-    )
+    print(f"{title}: errors of {len(errors)} mean lengths: {usual:.2f} s.e., worst {worst:.1f}")
     return worst < 5.5 and usual < 1.5
 
 
