@@ -4,6 +4,7 @@
 | --- | --- |
 | `exchanges` | one move at one ancestor: its proposal, and its effect on an edge |
 | `walk` | the arrays of a chain |
+| `regions` | where the chain works next, and at what heat |
 | `excursions` | the chain, which leaves the best labelings and returns to them |
 | `survey` | an edge's distance, and a guess at its number of scenarios |
 | `space` | what a model supplies, and how the chain is run |

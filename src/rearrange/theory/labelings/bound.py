@@ -105,7 +105,9 @@ def _packed(tree: Tree, needs: dict[Group, int]) -> tuple[int, Floats]:
 
     rows = [_connecting(tree, group) for group in needs]
     starts = np.cumsum([0, *map(len, rows)])
-    uses = csr_array((np.ones(starts[-1]), np.concatenate(rows), starts), (len(rows), len(tree) - 1))
+    uses = csr_array(
+        (np.ones(starts[-1]), np.concatenate(rows), starts), (len(rows), len(tree) - 1)
+    )
     wanted = np.array(list(needs.values()))
     solved = linprog(np.ones(len(tree) - 1), A_ub=-uses, b_ub=-wanted)
     if not solved.success:

@@ -43,13 +43,13 @@ def moved_to(move: Exchange, node: int) -> Exchange:
 
 
 @borrowing_inlined
-def holds(partners: Ints, node: int, x: int, mate: int, first: int, second: int) -> bool:
-    """Whether a genome pairs `x` with `mate`, and `first` with `second`."""
-    if partners[node, x] != mate:
+def fits(partners: Ints, move: Exchange) -> bool:
+    """Whether the node has the two pairs that the exchange takes apart."""
+    if partners[move.node, move.x] != move.old:
         return False
-    if first >= 0:
-        return bool(partners[node, first] == second)
-    return bool(second < 0 or partners[node, second] == first)
+    if move.new >= 0:
+        return bool(partners[move.node, move.new] == move.spare)
+    return bool(move.spare < 0 or partners[move.node, move.spare] == move.new)
 
 
 @borrowing_inlined
@@ -143,15 +143,20 @@ def _blind_chance(region: Region, size: int, first: int, second: int) -> float:
 
 
 @borrowing_inlined
-def hastings(partners: Ints, graph: Graph, region: Region, size: int, move: Exchange, members: Ints) -> float:
-    """The chance of proposing the reverse of an exchange, over that of proposing it."""
+def hastings(
+    partners: Ints, graph: Graph, region: Region, size: int, move: Exchange, members: Ints
+) -> float:
+    """The chance of proposing the reverse of an exchange, over that of proposing it.
+
+    Neighbours among `members` make the exchange too, so no strand to them leads to it.
+    """
     forth = _blind_chance(region, size, move.new, move.spare)
     back = _blind_chance(region, size, move.old, move.spare)
     begin, end = graph.first[move.node], graph.first[move.node + 1]
     share = ALONG / (2 * (end - begin))
     for slot in range(begin, end):
         other = graph.neighbours[slot]
-        if other in members[:, 0]:
+        if other in members:
             continue
         reached, length = _strand(partners, move, other, move.x)
         if reached == move.new:

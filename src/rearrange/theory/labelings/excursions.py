@@ -18,66 +18,24 @@ The model's distance may exceed the one that cycles and paths give. So a model d
 import math
 from typing import Any
 
-import numpy as np
-
 from rearrange.arrays import Random
 from rearrange.kernels import below, borrowing, borrowing_inlined
-from rearrange.theory.labelings.exchanges import Exchange, change, hastings, holds, moved_to, proposed
-from rearrange.theory.labelings.walk import FRESH, KEPT, Graph, Guide, Region, Walk
-
-PROPOSAL_WORK = 12
-"""The work of one proposal, in steps along a strand."""
+from rearrange.theory.labelings.exchanges import (
+    Exchange,
+    change,
+    fits,
+    hastings,
+    moved_to,
+    proposed,
+)
+from rearrange.theory.labelings.regions import PROPOSAL_WORK, open_region
+from rearrange.theory.labelings.walk import FRESH, KEPT, Graph, Guide, Walk
 
 SPREAD = 0.5
 """The chance that an exchange passes on to a neighbour that could make it too."""
 
-
-@borrowing_inlined
-def _seed(guide: Guide, rng: Random) -> tuple[int, int]:
-    """The site from which a region grows: mostly one where the genomes disagree."""
-    width = guide.partners.shape[1]
-    if len(guide.seeds) and rng.random() < 0.98:
-        return divmod(guide.seeds[below(len(guide.seeds), rng)], width)
-    return guide.ancestors[below(len(guide.ancestors), rng)], below(width, rng)
-
-
-@borrowing_inlined
-def _beside(graph: Graph, guide: Guide, node: int, x: int, rng: Random) -> tuple[int, int]:
-    """A site next to this one: along the tree, along an adjacency, or from telomere to telomere."""
-    degree = graph.first[node + 1] - graph.first[node]
-    other = graph.neighbours[graph.first[node] + below(degree, rng)]
-    kind = rng.random()
-    if kind < 0.3 and graph.free[other]:
-        return other, x
-    partner = guide.partners[node if kind > 0.75 else other, x]
-    if partner >= 0:
-        return node, partner
-    width = guide.partners.shape[1]
-    begin = np.searchsorted(guide.tips, node * width)
-    count = np.searchsorted(guide.tips, (node + 1) * width) - begin
-    return node, guide.tips[begin + below(count, rng)] % width if count else x
-
-
-@borrowing
-def _open_region(region: Region, now: Any, graph: Graph, guide: Guide, rng: Random) -> None:
-    """Choose the next region, its heat, and how long its excursions may last."""
-    for index in range(now.size):
-        region.copies[region.extremities[index]] = 0
-    now.size = min(int(now.SMIN * now.SSPAN ** rng.random()), len(region.nodes))
-    node, x = _seed(guide, rng)
-    for index in range(now.size):
-        region.nodes[index], region.extremities[index] = node, x
-        region.copies[x] += 1
-        for _ in range(4):
-            member = below(index + 1, rng)
-            node, x = _beside(graph, guide, region.nodes[member], region.extremities[member], rng)
-            if region.copies[x] == 0 or node != region.nodes[member]:
-                break
-    now.heat = min(now.HMIN * now.HSPAN ** rng.random() / now.size, 0.7)
-    # No length is ruled out, so that every labeling can be reached.
-    now.patience = int(now.PAT * now.size / (1 - rng.random()) ** 0.25)
-    now.tries = int(now.size * now.TRIES)
-    now.work += 4 * PROPOSAL_WORK * now.size
+_FOLLOW = 0.4
+"""The share of a search's pivots that are taken from the sites it has touched."""
 
 
 @borrowing_inlined
@@ -117,7 +75,9 @@ def _passes(heat: float, rise: int, rng: Random) -> bool:
 
 
 @borrowing_inlined
-def _gather(walk: Walk, now: Any, graph: Graph, move: Exchange, rng: Random) -> tuple[int, int, float]:
+def _gather(
+    walk: Walk, now: Any, graph: Graph, move: Exchange, rng: Random
+) -> tuple[int, int, float]:
     """Spread an exchange to neighbouring ancestors that have the same two pairs, each by chance.
 
     Returns the number of members, the change in the distances around them, and the chance that
@@ -133,13 +93,15 @@ def _gather(walk: Walk, now: Any, graph: Graph, move: Exchange, rng: Random) -> 
             other = graph.neighbours[slot]
             if other == before:
                 continue
-            if graph.free[other] and holds(partners, other, move.x, move.old, move.new, move.spare):
+            if graph.free[other] and fits(partners, moved_to(move, other)):
                 if rng.random() < SPREAD:
                     members[count, 0], members[count, 1] = other, node
                     count += 1
                     continue
                 odds /= 1 - SPREAD
-            elif graph.free[other] and holds(partners, other, move.x, move.new, move.old, move.spare):
+            elif graph.free[other] and fits(
+                partners, Exchange(other, move.x, move.new, move.old, move.spare)
+            ):
                 odds *= 1 - SPREAD
             more, walked = change(partners, moved_to(move, node), other)
             rise += more
@@ -153,7 +115,7 @@ def _step(walk: Walk, now: Any, graph: Graph, rng: Random) -> bool:
     partners, region = walk.partners, walk.region
     now.steps += 1
     now.work += PROPOSAL_WORK
-    if now.searching and now.touched and rng.random() < now.FOLLOW:
+    if now.searching and now.touched and rng.random() < _FOLLOW:
         entry = below(now.touched, rng)
         node, x = walk.journal[entry, 0], walk.journal[entry, 1]
     else:
@@ -163,23 +125,25 @@ def _step(walk: Walk, now: Any, graph: Graph, rng: Random) -> bool:
     if move.new == move.old:
         return False
     count, rise, odds = _gather(walk, now, graph, move, rng)
+    if now.steps == now.patience and now.rise + rise > now.excess:
+        return False  # It would be undone at once.
     # The first step uphill is free, or most excursions would never set out.
     if not _passes(now.heat, rise - (now.moves == 0), rng):
         return False
-    members = walk.members[:count]
-    if not now.searching and rng.random() >= odds * hastings(
-        partners, graph, region, now.size, move, members
-    ):
-        return False
+    members = walk.members[:count, 0]
+    if not now.searching:
+        odds *= hastings(partners, graph, region, now.size, move, members)
+        if rng.random() >= odds:
+            return False
     circles = 0
     if not graph.linear:
-        for member in members[:, 0]:
+        for member in members:
             merged, walked = change(partners, moved_to(move, member), len(partners) - 1)
             circles -= merged
             now.work += walked
         if not _passes(now.heat, circles, rng):
             return False
-    for member in members[:, 0]:
+    for member in members:
         _apply(walk, now, moved_to(move, member))
     if now.moves == 0:
         now.left_uphill = rise > 0
@@ -216,7 +180,7 @@ def next_candidate(walk: Walk, graph: Graph, guide: Guide, rng: Random) -> bool:
             if now.regions <= 0:
                 return False
             now.regions -= 1
-            _open_region(walk.region, now, graph, guide, rng)
+            open_region(walk.region, now, graph, guide, rng)
         if now.steps < now.patience:
             moved = _step(walk, now, graph, rng)
             if now.differing:

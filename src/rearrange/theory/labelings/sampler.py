@@ -35,7 +35,9 @@ class TemperedSearch(Sampler):
     searches: int = field(
         default=4,
         validator=_check_searches,
-        metadata={"help": "Independent searches. Those that reach the best score start the chains."},
+        metadata={
+            "help": "Independent searches. Those that reach the best score start the chains."
+        },
     )
 
     @abstractmethod

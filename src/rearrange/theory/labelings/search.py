@@ -25,7 +25,7 @@ from rearrange.theory.labelings.walk import Guide, Walk
 _SECONDS, _OPENING_SHARE = 30, 0.1
 _OPENING_PATIENCE, _CLOSING_PATIENCE = 4, 100
 _LEAST_WORK_PER_SEED = 3000
-_REGIONS = 50
+_REGIONS, _MEMORY = 50, 50
 _PUSH = 0.5
 """Ties are broken away from the labeling of a moment ago, so that plateaus are crossed faster."""
 
@@ -58,13 +58,16 @@ class _Search:
     def run(self, goal: int, patience: float, limit: float, rng: Random) -> None:
         now = self.walk.now[0]
         now["pull"] = _PUSH
+        changed_at, turn = np.full(self.walk.kept.shape, -_MEMORY), 0
         while self.score > goal and now["work"] < limit:
-            guide, before = Guide.of(self.walk.kept.copy(), self.space.graph), self.score
+            before, turn = self.score, turn + 1
+            guide = Guide.of(self.walk.kept.copy(), self.space.graph, changed_at > turn - _MEMORY)
             if now["work"] > patience * max(self.needed, _LEAST_WORK_PER_SEED * len(guide.seeds)):
                 return
             now["work"] += self.walk.kept.size + 2000 * len(self.walk.kept)
             regions = min(len(guide.seeds), _REGIONS + self.walk.kept.size // 1000)
             self.space.run(self.walk, guide, regions, rng)
+            changed_at[self.walk.kept != guide.partners] = turn
             if self.score < before:
                 self.needed = int(now["work"])
 

@@ -12,7 +12,6 @@ z = 1 it is the count.
 """
 
 import math
-from copy import deepcopy
 from typing import NamedTuple
 
 import numpy as np
@@ -30,10 +29,13 @@ from rearrange.theory.labelings.search import Found, resumed
 from rearrange.theory.labelings.space import SECONDS_PER_WORK, Rules, Space
 from rearrange.theory.labelings.walk import KEPT, Guide, Walk
 
-_SEEDS_PER_REGION = 12
+_SEEDS_PER_REGION = 8
+_SCOUTING_SWEEPS, _SCOUTING_SECONDS = 100, 1
 _SCATTERING_SWEEPS, _SCATTERING_SECONDS = 16, 0.5
 _ANNEALING_SWEEPS, _ANNEALING_SECONDS = 16, 0.5
+_ANNEALING_COLD = 0.8
 _CALL_SECONDS, _EDGE_SECONDS = 4e-5, 4e-4
+_REMEMBERED_BYTES = 4_000_000
 _MOST_RESTARTS = 3
 _UNSETTLED = (
     "The search had not settled: the chains kept meeting better scores, and now pass over them. "
@@ -71,18 +73,8 @@ class _Labelings(Chain[State]):
         self.score = int(walk.now[0]["score"])
         self.unique = self.score == 0
         self.remarks = (_UNSETTLED,) * (found.resumed >= _MOST_RESTARTS and not self.proved)
-        # Regions and estimates work best around a typical labeling, which the search's is not.
-        work, regions = walk.now[0]["work"], 0
-        for _ in range(_SCATTERING_SWEEPS):
-            self.guide = Guide.of(walk.kept.copy(), self.space.graph)
-            self.regions = 1 + len(self.guide.seeds) // _SEEDS_PER_REGION
-            self._run(walk, min(self.regions, 200), rng)
-            regions += min(self.regions, 200)
-            spent = (walk.now[0]["work"] - work) * SECONDS_PER_WORK
-            if spent > _SCATTERING_SECONDS:
-                break
-        self.guide = Guide.of(walk.kept, self.space.graph)
-        self.sweep, self.region_cost = self.regions, float(spent / regions)
+        self._scout(walk, rng)
+        self.sweep = self.regions
         self.cost = self.region_cost + _CALL_SECONDS / self.regions
         self.stages = 16 + self._affordable(_ANNEALING_SWEEPS, _ANNEALING_SECONDS)
         self.estimate_cost = self.stages * (self.region_cost + _CALL_SECONDS)
@@ -94,6 +86,25 @@ class _Labelings(Chain[State]):
     @property
     def proved(self) -> bool:
         return self.score == self.lower_bound
+
+    def _scout(self, walk: Walk, rng: Random) -> None:
+        """Find a typical labeling to serve as the guide, the sites that vary, and the cost."""
+        now, graph = walk.now[0], self.space.graph
+        lively, regions = np.zeros(walk.kept.shape, np.bool_), 0
+        for labeling in self.found.labelings[1:]:
+            lively |= labeling != walk.kept
+        self.guide = Guide.of(walk.kept.copy(), graph, lively)
+        for _ in range(_SCOUTING_SWEEPS):
+            batch = min(1 + len(self.guide.seeds) // _SEEDS_PER_REGION, 200)
+            self._run(walk, batch, rng)
+            regions += batch
+            now["work"] += walk.kept.size
+            lively |= walk.kept != self.guide.partners
+            self.guide = Guide.of(walk.kept.copy(), graph, lively)
+            if now["work"] * SECONDS_PER_WORK > _SCOUTING_SECONDS:
+                break
+        self.regions = 2 + len(self.guide.lively) // _SEEDS_PER_REGION
+        self.region_cost = float(now["work"] * SECONDS_PER_WORK / regions)
 
     def _affordable(self, sweeps: int, seconds: float) -> int:
         return max(1, min(sweeps * self.regions, int(seconds / self.region_cost)))
@@ -139,7 +150,9 @@ class _Labelings(Chain[State]):
     def estimate(self, effort: int, rng: Random) -> float:
         walk, stages = self._walk_at(self.guide.partners), effort * self.stages
         now, total = walk.now[0], float(walk.measures.weights[KEPT].sum())
-        pulls = 1.5 * np.log(np.arange(1, stages + 1) / stages)
+        now["cold"] = _ANNEALING_COLD
+        turns = np.arange(1, stages + 1)
+        pulls = 0.6 * np.log(turns / stages) + np.log1p(-np.exp(-turns / 8))
         # The first z is so small that the reference has all the weight, to the last digit.
         for pull in np.concatenate([pulls[0] - 4 * np.arange(6, 0, -1), pulls]):
             total += (pull - now["pull"]) * now["away"]
@@ -156,27 +169,35 @@ class _Scenarios(_Labelings):
 
     def __init__(self, problem: Problem, rules: Rules, found: Found, rng: Random) -> None:
         super().__init__(problem, rules, found, rng)
-        edges = [self._edge(self.guide.partners, edge) for edge in range(len(problem.tree) - 1)]
+        self._log_counts: dict[bytes, float] = {}
+        edges = [self._edge(self.guide.partners[ends]) for ends in self.space.graph.ends]
         if any(edge.estimate_cost is None and edge.count() is None for edge in edges):
             raise Declined("the scenarios on an edge can be neither counted nor estimated.")
         weighing = sum(_EDGE_SECONDS + (edge.estimate_cost or 0) for edge in edges)
-        self.longest = max(self.regions, int(4 * weighing / self.region_cost))
-        self.longest = min(self.longest, 1 + int(1 / self.region_cost))
-        self.cost, self.sweep = weighing + self.longest * self.region_cost / 3, 4
+        # A stretch is worth about as much work as the test that follows it.
+        sweeps = int(np.clip(weighing / (self.regions * self.region_cost), 1, 4))
+        self.stretch = self._affordable(sweeps, 0.3)
+        self.cost, self.sweep = weighing + self.stretch * self.region_cost, 1
         self.estimate_cost = (self.estimate_cost or 0) + self.cost
 
-    def _edge(self, labeling: Ints, edge: int) -> Solutions:
-        ends = map(Arrangement, self.rules.genomes(labeling[self.space.graph.ends[edge]]))
+    def _edge(self, rows: Ints) -> Solutions:
         with evolve(current(), effort=self.effort * _EDGE_EFFORT).in_force():
-            return edge_solutions(self.problem, *ends)
+            return edge_solutions(self.problem, *map(Arrangement, self.rules.genomes(rows)))
+
+    def _log_scenarios(self, rows: Ints, rng: Random) -> float:
+        key = rows.tobytes()
+        if key not in self._log_counts:
+            current().check()
+            solutions = self._edge(rows)
+            if (count := solutions.count()) is None:
+                return solutions.estimate(1, rng)
+            if len(self._log_counts) * (len(key) + 100) > _REMEMBERED_BYTES:
+                self._log_counts.clear()
+            self._log_counts[key] = math.log(count)
+        return self._log_counts[key]
 
     def _errors(self, walk: Walk, edges: Ints, rng: Random) -> Floats:
-        logs = []
-        for edge in edges:
-            current().check()
-            solutions = self._edge(walk.kept, edge)
-            count = solutions.count()
-            logs.append(solutions.estimate(1, rng) if count is None else math.log(count))
+        logs = [self._log_scenarios(walk.kept[ends], rng) for ends in self.space.graph.ends[edges]]
         errors: Floats = logs - walk.measures.weights[KEPT, edges]
         return errors
 
@@ -184,21 +205,24 @@ class _Scenarios(_Labelings):
         errors = []
         for _ in range(effort):
             errors.append(self._errors(walk, np.arange(len(self.space.graph.ends)), rng).sum())
-            self._run(walk, 1 + self.longest // 3, rng)
+            self._run(walk, self.stretch, rng)
         return float(np.logaddexp.reduce(errors)) - math.log(effort)
 
     def advance(self, state: State, steps: int, rng: Random) -> State:
+        walk, errors = state
         for _ in range(steps):
-            walk, errors = deepcopy(state)
-            self._run(walk, 1 + int(self.longest * rng.random() ** 2), rng)
-            moved = (walk.kept != state.walk.kept).any(axis=1)
+            before = walk.mark()
+            self._run(walk, 1 + int(3 * self.stretch * rng.random() ** 2), rng)
+            moved = (walk.kept != before.kept).any(axis=1)
             changed = moved[self.space.graph.ends].any(axis=1)
             # An estimate that came out high would hold its edge still, unless it is redrawn.
-            changed[rng.integers(len(changed))] = True
+            changed[int(rng.random() * len(changed))] = True
             edges = np.flatnonzero(changed)
-            errors[edges] = self._errors(walk, edges, rng)
-            if errors[edges].sum() >= state.errors[edges].sum() - rng.exponential():
-                state = State(walk, errors)
+            fresh = self._errors(walk, edges, rng)
+            if (fresh - errors[edges]).sum() >= -rng.exponential():
+                errors[edges] = fresh
+            else:
+                walk.rewind(before)
         return state
 
     def collect(self, observations: Array, rng: Random) -> Draws:

@@ -11,11 +11,10 @@ from rearrange.budget import current
 from rearrange.problem import Problem
 from rearrange.theory.labelings.walk import FRESH, KEPT, Graph, Guide, Walk
 from rearrange.theory.medians.sampler import BranchAndBound
-import os
-TUNE = [dict(SMIN=6,SSPAN=10,HMIN=.5,HSPAN=8,PAT=8,FOLLOW=.5,TRIES=1) for _ in range(2)]
 
 SECONDS_PER_WORK = 5e-9
 _WORK_PER_CALL = 20_000_000
+_COLD = 0.4
 
 
 class Rules(ABC):
@@ -78,13 +77,10 @@ class Space:
         """A chain that stands at this labeling, with every edge measured."""
         walk = Walk.at(labeling, self.graph)
         now, measures = walk.now[0], walk.measures
-        for k, v in TUNE[searching].items(): now[k] = v
-        now["weighted"], now["searching"] = weighted, searching
+        now["weighted"], now["searching"], now["cold"] = weighted, searching, _COLD
         self.rules.measure(walk, self.graph)
-        measures.excess[KEPT], measures.weights[KEPT] = (
-            measures.excess[FRESH],
-            measures.weights[FRESH],
-        )
+        measures.excess[KEPT] = measures.excess[FRESH]
+        measures.weights[KEPT] = measures.weights[FRESH]
         now["score"], now["excess"] = measures.distances.sum(), measures.excess[KEPT].sum()
         return walk
 

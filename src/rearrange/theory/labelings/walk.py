@@ -50,9 +50,11 @@ class Guide(NamedTuple):
     tips: Ints
     """Those of them at which one of the two has a telomere, ascending."""
     ancestors: Ints
+    lively: Ints
+    """The flat positions of the sites that have been seen to change."""
 
     @classmethod
-    def of(cls, partners: Ints, graph: Graph) -> "Guide":
+    def of(cls, partners: Ints, graph: Graph, lively: Bools) -> "Guide":
         """The guide that this labeling gives."""
         differs, ends = np.zeros((2, *partners.shape), np.bool_)
         for u, v in graph.ends.tolist():
@@ -62,7 +64,7 @@ class Guide(NamedTuple):
                 if graph.free[node]:
                     differs[node] |= unequal
                     ends[node] |= open_ended
-        return cls(partners, *map(np.flatnonzero, (differs, ends, graph.free)))
+        return cls(partners, *map(np.flatnonzero, (differs, ends, graph.free, lively)))
 
 
 class Measures(NamedTuple):
@@ -82,17 +84,17 @@ class Measures(NamedTuple):
 
 
 KEPT, FRESH = 0, 1
-LARGEST_REGION = 256
+LARGEST_REGION = 48
 
 NOW = np.dtype(
     [
-        *[(k, float) for k in "SMIN SSPAN HMIN HSPAN PAT FOLLOW TRIES".split()],
         # Set by the caller.
         ("regions", np.int64),  # how many more regions to visit
         ("pause", np.int64),  # the work at which to return to the caller, even in an excursion
         ("searching", np.bool_),  # whether to seek low scores, at the cost of uniformity
         ("content", np.bool_),  # whether to pass over better labelings
         ("weighted", np.bool_),  # whether the target includes the guessed weights
+        ("cold", np.float64),  # the share of regions in which excursions have one step
         ("pull", np.float64),  # the log weight of each site that differs from the guide
         # The last labeling accepted.
         ("score", np.int64),
@@ -117,6 +119,14 @@ NOW = np.dtype(
     ],
     align=True,
 )
+
+
+class Mark(NamedTuple):
+    """What it takes to put a chain back where it stood between two regions."""
+
+    kept: Ints
+    excess: Ints
+    weights: Floats
 
 
 class Walk(NamedTuple):
@@ -162,3 +172,13 @@ class Walk(NamedTuple):
             Survey.for_width(width),
             now,
         )
+
+    def mark(self) -> Mark:
+        """Remember the last labeling accepted."""
+        return Mark(self.kept.copy(), self.measures.excess.copy(), self.measures.weights.copy())
+
+    def rewind(self, mark: Mark) -> None:
+        """Go back to a labeling with the same score."""
+        self.kept[:] = self.partners[:-1] = mark.kept
+        self.measures.excess[:], self.measures.weights[:] = mark.excess, mark.weights
+        self.now[0]["excess"] = mark.excess[KEPT].sum()
