@@ -25,10 +25,10 @@ VERTEBRATES = ("sample", "--model", "scj", "--example", "vertebrates", "--seed",
 def stop_at(monkeypatch, batch, error):
     write = OnDisk._write
 
-    def failing(self, number, draws):
+    def failing(self, number, *rest):
         if number == batch:
             raise error
-        write(self, number, draws)
+        write(self, number, *rest)
 
     monkeypatch.setattr(OnDisk, "_write", failing)
 

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 from attrs import frozen
+from pandas.testing import assert_frame_equal
 
 import rearrange
 from rearrange.plugin import Draws, Independent, Sampler
-from rearrange.running import workers
+from rearrange.running import batches, workers
 from running_cli import run
 from toy_samplers import PROBLEM, SCENARIOS, NoisySampler, StickySampler
 
@@ -86,3 +87,15 @@ def test_a_killed_worker_changes_nothing(tmp_path, request, place):
             spread = rearrange.sample(PROBLEM, executor=executor, **asked)
     assert (tmp_path / "killed").exists()
     assert list(spread) == alone
+
+
+@pytest.mark.parametrize("given", [("scj", "vertebrates"), ("reversal", "bacteria")])
+def test_statistics_from_workers_equal_those_of_one_pass(given, tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "_BATCH_BYTES", 2**15)
+    example = rearrange.example(given[1])
+    problem = rearrange.pose(example.genomes, given[0], example.tree)
+    merged = rearrange.sample(problem, n=300, seed=1, jobs=2, out=tmp_path).statistics
+    whole = rearrange.sample(problem, n=300, seed=1).statistics
+    assert list(merged) == list(whole) != []
+    for name, table in whole.items():
+        assert_frame_equal(merged[name].to_pandas(), table.to_pandas(), rtol=1e-5, atol=1e-6)

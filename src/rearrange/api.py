@@ -6,12 +6,11 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypedDict, Unpack
 
-from attrs import evolve, field, frozen
+from attrs import field, frozen
 
 from rearrange.analysis.accumulator import Accumulator
 from rearrange.analysis.focus import Focus
 from rearrange.analysis.summary import MAIN, MAIN_SECONDS
-from rearrange.budget import current
 from rearrange.choosing import Choice, candidates, is_auto, options_of
 from rearrange.counts import Count
 from rearrange.errors import InputError
@@ -132,48 +131,26 @@ def sample(
         raise InputError("--overwrite and --resume need --out.")
     if overwrite and resume:
         raise InputError("Choose one of --overwrite and --resume.")
-    effort_used, delivery = 1.0 if effort is None else effort, _delivery or Delivery()
-    with running(max_time, effort_used, jobs, executor) as workers:
+    delivery = _delivery or Delivery()
+    with running(max_time, 1.0 if effort is None else effort, jobs, executor) as workers:
         problem = posed(genomes, model, posing)
         samplers = candidates(problem, sampler, options)
+        steering = {"ancestor": ancestor, "reference": reference, "threshold": threshold}
         focus = Focus.usual(problem).changed(problem, ancestor, reference, threshold)
         named = {} if is_auto(sampler) else _described(samplers[0])
-        request = Request.checked(
-            n, seed, chains, burn_in, thin, steps, effort=effort_used, **named
-        )
+        request = Request.checked(n, seed, chains, burn_in, thin, steps, effort, **named)
         run = Run(problem, request, delivery.store, workers, progress, delivery.counted)
         run.watch = delivery.watch
-        if out is None:
-            if delivery.counted:
-                main = partial(Accumulator, names=MAIN, seconds=MAIN_SECONDS)
-                run.measuring = partial(main, problem, focus=focus)
-            run.perform(samplers)
-            later = None if run.counted else partial(_count_later, problem, request, run.choice)
-            outcome, measured = run.outcome, run.accumulator
-            return Samples(problem, request.seed, outcome, run.store, later, focus, measured)
-        from rearrange.storage.folder import Folder
-        from rearrange.storage.recording import check_same_run, record
+        if out is not None:
+            from rearrange.storage.recording import record
 
-        folder = Folder(out)
-        with folder.claimed(reuse=overwrite or resume):
-            if resuming := resume and folder.has_run:
-                stated: dict[str, object] = {
-                    "n": n or steps,
-                    "seed": seed,
-                    "chains": chains,
-                    "burn_in": burn_in,
-                }
-                stated |= {"thin": thin or steps, "effort": effort, **named}
-                given = {name for name, value in stated.items() if value is not None}
-                check_same_run(folder, problem, request, given)
-                run.request = request = folder.request()
-                focus = folder.focus(problem).changed(problem, ancestor, reference, threshold)
-                samplers = (
-                    samplers if named else candidates(problem, request.sampler, request.options)
-                )
-            run.store, run.counted = folder.store, True
-            with evolve(current(), effort=request.effort).in_force():
-                return record(run, samplers, folder, resuming, delivery.inputs, focus)
+            return record(run, samplers, out, overwrite, resume, delivery.inputs, steering)
+        if delivery.counted:
+            seconds = MAIN_SECONDS * max(1, request.n / 1000)
+            run.measuring = partial(Accumulator, problem, focus=focus, names=MAIN, seconds=seconds)
+        run.perform(samplers)
+    later = None if run.counted else partial(_count_later, problem, request, run.choice)
+    return Samples(problem, request.seed, run.outcome, run.store, later, focus, run.accumulator)
 
 
 def _described(sampler: Sampler) -> dict[str, Any]:

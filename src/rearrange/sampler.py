@@ -15,7 +15,7 @@ Guarantee = Literal["exact", "chain", "particles"]
 GUARANTEES: dict[str, str] = {
     "exact": "independent and exactly uniform",
     "chain": "a Markov chain whose target is uniform",
-    "particles": "particle populations, joined by a Metropolis step whose target is uniform",
+    "particles": "particle populations, joined into a chain whose target is uniform",
 }
 
 

@@ -3,10 +3,11 @@
 import copy
 import logging
 import math
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from typing import NamedTuple, Self
 
 import numpy as np
-from attrs import define, field, frozen
+from attrs import define, evolve, field, frozen
 
 from rearrange import clock
 from rearrange.analysis.focus import Focus
@@ -48,6 +49,18 @@ class Statistics(Mapping[str, Table]):
         return f"<Statistics: {', '.join(self)}>"
 
 
+class Measured(NamedTuple):
+    """What one statistic found in one batch."""
+
+    moments: Moments
+    keys: list[Key]
+    stopped: bool
+    failure: str
+
+
+Measurer = Callable[[Draws, int], list[Measured]]
+
+
 @define
 class _Stream:
     """One statistic on one run."""
@@ -56,6 +69,7 @@ class _Stream:
     moments: Moments
     work_left: float
     keys: dict[Key, int] = field(factory=dict)
+    spent: float = 0.0
     stopped: bool = False
     failure: str = ""
 
@@ -67,12 +81,24 @@ class _Stream:
         if cost * len(draws) > self.work_left:
             draws, self.stopped = draws[: int(self.work_left / cost)], True
         self.work_left -= cost * len(draws)
+        self.spent += cost * len(draws)
         keys, values = self.statistic.measure(problem, draws)
         if not isinstance(keys, np.ndarray):
             keys = np.array([self._code(key) for key in keys], np.int64)
         if (values := np.asarray(values)).shape != (len(draws), len(keys)):
             raise ValueError(f"{len(draws)} draws and {len(keys)} keys have {values.shape} values")
         self.moments.add(keys, values)
+
+    def blank(self, skipped: int) -> Self:
+        """A stream for the draws that come `skipped` after these, if each costs as these did."""
+        left = self.work_left - skipped * self.spent / max(1, self.moments.draws)
+        return type(self)(self.statistic, Moments(), left, stopped=self.stopped)
+
+    def merge(self, other: Measured) -> None:
+        if not self.stopped:
+            codes = np.array(list(map(self._code, other.keys))) if other.keys else None
+            self.moments.merge(other.moments, codes)
+            self.stopped, self.failure = other.stopped, other.failure
 
     def _code(self, key: Key) -> int:
         if not isinstance(key, tuple) or len(key) != len(self.statistic.columns):
@@ -133,6 +159,35 @@ class Accumulator:
                     _warn(stream.failure)
         self.draws += len(draws)
 
+    def measurer(self) -> Measurer:
+        """What measures a later batch of independent draws, given the number of its first draw.
+
+        It has no state that changes, so any worker can use it. `merge` takes its results.
+        """
+        fixed = copy.copy(self)
+        fixed._streams = {
+            name: evolve(each, moments=copy.copy(each.moments), keys={})
+            for name, each in self._streams.items()
+        }
+        return fixed._measured
+
+    def _measured(self, draws: Draws, first: int) -> list[Measured]:
+        part = copy.copy(self)
+        skipped = first - self.draws
+        part._streams = {name: each.blank(skipped) for name, each in self._streams.items()}
+        part.draws = first
+        part.add(draws)
+        streams = part._streams.values()
+        return [
+            Measured(each.moments, [*each.keys], each.stopped, each.failure) for each in streams
+        ]
+
+    def merge(self, measured: list[Measured], draws: int) -> None:
+        """Take what the measurer gave for the next `draws` draws."""
+        for stream, part in zip(self._streams.values(), measured, strict=True):
+            stream.merge(part)
+        self.draws += draws
+
     def _slice_size(self, draws: Draws) -> int:
         problem = self._problem
         cells = draws.nbytes // (4 * len(draws)) + problem.has_scenarios * len(problem.blocks)
@@ -156,7 +211,11 @@ class Accumulator:
                 if seen < self.draws and not (marginals and table.estimates.exact.all()):
                     partial.setdefault(seen, []).append(name)
         for seen, names in partial.items():
-            how = f"Measured on the first {seen:,} draws" if seen else "Too costly without more --effort"
+            how = (
+                f"Measured on the first {seen:,} draws"
+                if seen
+                else "Too costly without more --effort"
+            )
             notes.append(f"{how}: {', '.join(name.replace('_', ' ') for name in names)}.")
         return Statistics(tables, tuple(notes) if self.draws else ())
 

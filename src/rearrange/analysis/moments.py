@@ -70,17 +70,26 @@ class Moments:
             centred = floats - sums / len(values)
             within = np.einsum("dk,dk->k", centred, centred)
         parts = np.array([sums, within, values.min(axis=0), values.max(axis=0)], np.float64)
+        if self._stretches:
+            self._stretches.add(self.draws, places, floats)
+        self._include(places, parts, len(values))
+
+    def merge(self, other: Self, codes: Ints | None = None) -> None:
+        """Take further independent draws. `codes` translates the other's codes into these."""
+        if other.draws:
+            places = self._places(other._codes if codes is None else codes[other._codes])
+            self._include(places, other._state, other.draws)
+
+    def _include(self, places: Ints, parts: Floats, draws: int) -> None:
         new = _spread(parts, places, len(self._codes))
         if self.draws:
             total, squares, low, high = self._state
-            weight = self.draws * len(values) / (self.draws + len(values))
-            between = weight * (total / self.draws - new[0] / len(values)) ** 2
+            weight = self.draws * draws / (self.draws + draws)
+            between = weight * (total / self.draws - new[0] / draws) ** 2
             new[:2] += total, squares + between
             new[2:] = np.minimum(low, new[2]), np.maximum(high, new[3])
         self._state = new
-        if self._stretches:
-            self._stretches.add(self.draws, places, floats)
-        self.draws += len(values)
+        self.draws += draws
 
     def _places(self, codes: Ints) -> Ints:
         if len(known := merged(self._codes, codes)) > len(self._codes):

@@ -14,7 +14,7 @@ MAIN = ("branches", "adjacencies", "kinds", "reuse", "reversals")
 """The statistics that a summary needs."""
 
 MAIN_SECONDS = 0.25
-"""The nominal work for each of them, when nothing but a summary is asked for."""
+"""The nominal work for each of them per thousand draws, when nothing but a summary is asked for."""
 
 _MOST_BRANCHES, _MOST_ANCESTORS = 60, 16
 

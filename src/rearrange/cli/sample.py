@@ -40,7 +40,7 @@ def sample(
     """Draw most parsimonious histories, uniformly."""
     from rearrange import api
     from rearrange.cli.reading import read_problem
-    from rearrange.running.stores import Spooled
+    from rearrange.running.stores import SizesOnly, UntilWatched
 
     inputs: dict[str, object]
     if resume and out is not None and given == shared.Input():
@@ -68,7 +68,9 @@ def sample(
                 overwrite=overwrite,
                 resume=resume,
                 progress=not as_json or not sys.stdout.isatty(),
-                _delivery=api.Delivery(Spooled(), not as_json, watch, inputs),
+                _delivery=api.Delivery(
+                    UntilWatched() if as_json else SizesOnly(), not as_json, watch, inputs
+                ),
                 **vars(focus),
                 **keywords,
             )

@@ -80,7 +80,8 @@ def _records(source: Source) -> list[_Record]:
     records: list[_Record] = []
     for index, line in enumerate(source.lines):
         if line.startswith((">", '">')):
-            name = re.split(r"\s(?:#|//)", line.replace('"', "")[1:])[0].strip(" \t,;")
+            header = line.replace('"', "") if line.startswith(('"', '>"')) else line
+            name = re.split(r"\s(?:#|//)", header[1:])[0].strip(" \t,;")
             if not name:
                 raise source.error(index, "there is no name after '>'.")
             records.append(_Record(name, index))

@@ -3,10 +3,11 @@
 import copy
 import math
 from collections.abc import Callable, Iterator
-from itertools import chain
+from typing import Any
 
 import numpy as np
 
+from rearrange.analysis.accumulator import Accumulator, Measured, Measurer
 from rearrange.arrays import Floats
 from rearrange.draws import Draws
 from rearrange.errors import OutOfTime
@@ -16,6 +17,7 @@ from rearrange.running.diagnostics import MOST_RHAT, Diagnostics, mixing
 from rearrange.running.pilot import USUAL_LOOKS, Pilot, run_pilot
 from rearrange.running.request import Request
 from rearrange.running.seeds import Purpose, stream
+from rearrange.running.stores import Store
 from rearrange.running.workers import Workers
 from rearrange.sampler import AnyChain, Independent
 
@@ -24,24 +26,54 @@ _LOOK_SECONDS = 2e-5
 _TRACED = 2048
 
 
-def independent_batches(
-    solutions: Independent, request: Request, workers: Workers, stored: int
-) -> Iterator[Draws]:
-    """The batches from number `stored` on. A small first one shows how large a draw is."""
+def fill_independently(
+    solutions: Independent,
+    request: Request,
+    workers: Workers,
+    store: Store,
+    accumulator: Accumulator | None,
+) -> Iterator[int]:
+    """Add the batches that the store lacks, and give the size of each.
+
+    A small first batch shows how large a draw is. Workers draw, measure and pack the rest.
+    """
     n, seed = request.n, request.seed
     by_time = max(1, int(_BATCH_SECONDS / solutions.cost))
-    first = _batch(solutions, min(n, by_time, 32), seed, 0)
+    first = solutions.draw(min(n, by_time, 32), stream(seed, Purpose.DRAW, 0))
+    pack, stored = store.packer(first), len(store.sizes)
+    if accumulator:
+        accumulator.add(first)
+    if not stored:
+        store.add(len(first), pack(first))
+        yield len(first)
     size = max(1, min(by_time, _BATCH_BYTES * len(first) // first.nbytes))
     begins = range(len(first), n, size)
+    measure = accumulator.measurer() if accumulator else None
+    if accumulator and measure:
+        for number in range(1, stored):
+            draws = store.read(number)
+            accumulator.merge(measure(draws, begins[number - 1]), len(draws))
     tasks = (
-        (min(size, n - begins[number - 1]), seed, number)
+        (begins[number - 1], min(size, n - begins[number - 1]), seed, number)
         for number in range(max(1, stored), len(begins) + 1)
     )
-    yield from chain([first][stored:], workers.map(_batch, solutions, tasks))
+    for drawn, packed, measured in workers.map(_batch, (solutions, pack, measure), tasks):
+        store.add(drawn, packed)
+        if accumulator:
+            accumulator.merge(measured, drawn)
+        yield drawn
 
 
-def _batch(solutions: Independent, n: int, seed: int, number: int) -> Draws:
-    return solutions.draw(n, stream(seed, Purpose.DRAW, number))
+def _batch(
+    shared: tuple[Independent, Callable[[Draws], Any], Measurer | None],
+    begin: int,
+    size: int,
+    seed: int,
+    number: int,
+) -> tuple[int, Any, list[Measured]]:
+    solutions, pack, measure = shared
+    draws = solutions.draw(size, stream(seed, Purpose.DRAW, number))
+    return len(draws), pack(draws), measure(draws, begin) if measure else []
 
 
 class ChainBatches:
@@ -96,6 +128,20 @@ class ChainBatches:
     def doubtful(self) -> bool:
         """Whether the pilot showed that the chains have not converged."""
         return bool(self._pilot and not self._pilot.passed)
+
+    def fill(self, store: Store, accumulator: Accumulator | None) -> Iterator[int]:
+        """Add the batches that the store lacks, and give the size of each."""
+        if accumulator:
+            for draws in store:
+                accumulator.add(draws)
+        pack = None
+        for draws in self.batches(len(store.sizes)):
+            pack = pack or store.packer(draws)
+            store.add(len(draws), pack(draws))
+            store.keep_checkpoint(self.checkpoint)
+            if accumulator:
+                accumulator.add(draws)
+            yield len(draws)
 
     def batches(self, stored: int) -> Iterator[Draws]:
         """The batches from number `stored` on. If time runs out before the first, each chain's

@@ -3,7 +3,7 @@
 from numbers import Integral
 from typing import Any, Self
 
-from attrs import field, frozen
+from attrs import asdict, field, frozen
 
 from rearrange.errors import InputError
 from rearrange.limits import check_limit
@@ -24,6 +24,8 @@ class Request:
     burn_in: int | None = None
     thin: int | None = None
     effort: float = 1.0
+    given: frozenset[str] = frozenset()
+    """The parameters that the user stated, and did not leave to their defaults."""
 
     @classmethod
     def checked(
@@ -34,9 +36,14 @@ class Request:
         burn_in: int | None,
         thin: int | None,
         steps: int | None,
+        effort: float | None,
         **rest: Any,
     ) -> Self:
         """Validate the numbers. `steps` is `n` times `thin`, so any two give the third."""
+        stated = {"n": n or steps, "seed": seed, "chains": chains, "burn_in": burn_in}
+        stated |= {"thin": thin or steps, **rest}
+        given = {name for name, value in stated.items() if value is not None}
+        given |= set() if effort is None else {"effort"}
         n, thin, steps = whole("-n", n, 1), whole("--thin", thin, 1), whole("--steps", steps, 1)
         if steps is not None:
             if n is not None and thin is not None and n * thin != steps:
@@ -49,9 +56,13 @@ class Request:
         chains = whole("--chains", chains, 1) or DEFAULT_CHAINS
         check_limit("chains", chains)
         burn_in = whole("--burn-in", burn_in, 0)
-        return cls(
-            n or DEFAULT_DRAWS, settled(seed), chains=chains, burn_in=burn_in, thin=thin, **rest
-        )
+        rest |= {"chains": chains, "burn_in": burn_in, "thin": thin, "effort": float(effort or 1)}
+        return cls(n or DEFAULT_DRAWS, settled(seed), **rest, given=frozenset(given))
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """What determines the draws, by name."""
+        return asdict(self, filter=lambda field, _: field.name != "given")
 
     @property
     def steers_a_chain(self) -> bool:

@@ -13,7 +13,7 @@ from rearrange.counts import NOT_INDEPENDENT, OUT_OF_TIME, UNCONVERGED, UNPROVED
 from rearrange.draws import Draws
 from rearrange.errors import Declined, OutOfTime
 from rearrange.problem import Problem
-from rearrange.running.batches import ChainBatches, independent_batches
+from rearrange.running.batches import ChainBatches, fill_independently
 from rearrange.running.counting import Counter, can_count, exact_count
 from rearrange.running.features import feature_names
 from rearrange.running.outcome import Outcome
@@ -116,26 +116,24 @@ class Run:
 
     def _fill(self, chains: ChainBatches | None, watch: Watcher | None) -> int:
         """Add the batches that the store lacks. Returns how many have been watched."""
-        stored, watched = len(self.store.sizes), 0
+        store, solutions, watched = self.store, self.choice.solutions, 0
         if self.measuring:
             self.accumulator = self.measuring(self.request.chains if chains else None)
-            for draws in self.store:
-                self.accumulator.add(draws)
         if chains:
-            batches = chains.batches(stored)
+            sizes = chains.fill(store, self.accumulator)
         else:
-            assert isinstance(self.choice.solutions, Independent)
-            batches = independent_batches(self.choice.solutions, self.request, self.workers, stored)
+            assert isinstance(solutions, Independent)
+            sizes = fill_independently(
+                solutions, self.request, self.workers, store, self.accumulator
+            )
         with progress("Drawing", self.request.n, self.shown) as advance, suppress(OutOfTime):
-            advance(sum(self.store.sizes))
-            for draws in batches:
-                while watch and watched < len(self.store.sizes):
-                    watch(self.store.read(watched), self.outcome.shortfalls)
+            advance(sum(store.sizes))
+            for size in sizes:
+                advance(size)
+                while watch and watched < len(store.sizes) - 1:
+                    watch(store.read(watched), self.outcome.shortfalls)
+                    store.watched(watched)
                     watched += 1
-                self.store.add(draws, chains.checkpoint if chains else None)
-                if self.accumulator:
-                    self.accumulator.add(draws)
-                advance(len(draws))
         if not self.store.sizes:
             raise OutOfTime("The time limit passed before the first draw.")
         return watched

@@ -1,30 +1,38 @@
 """Where the batches of a run are kept."""
 
-import pickle
-import tempfile
-import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from typing import Any
 
 from rearrange.draws import Draws
 
 
 class Store(ABC):
-    """Batches of draws, in order."""
+    """Batches of draws, in order. A worker packs a batch, and the main process adds it."""
 
     def __init__(self) -> None:
         self.sizes: list[int] = []
         """The number of draws in each batch."""
 
-    def add(self, draws: Draws, checkpoint: Callable[[], bytes] | None = None) -> None:
-        """Keep one more batch. A lasting store also keeps what is needed to go on from it."""
-        self._write(len(self.sizes), draws)
-        self.sizes.append(len(draws))
+    def packer(self, first: Draws) -> Callable[[Draws], Any]:
+        """What turns a batch into the form that `add` takes, in a run that begins with `first`."""
+        return _whole
+
+    def add(self, size: int, packed: Any) -> None:
+        """Keep one more batch."""
+        self._write(len(self.sizes), size, packed)
+        self.sizes.append(size)
+
+    def keep_checkpoint(self, checkpoint: Callable[[], bytes]) -> None:  # noqa: B027
+        """A store that outlasts its run keeps what is needed to go on after the latest batch."""
 
     @property
     def checkpoint(self) -> bytes:
         """The latest checkpoint, if one was kept."""
         return b""
+
+    def watched(self, number: int) -> None:  # noqa: B027
+        """Hear that a batch has been passed on."""
 
     def clear(self) -> None:
         """Forget every batch."""
@@ -38,7 +46,7 @@ class Store(ABC):
         """One batch."""
 
     @abstractmethod
-    def _write(self, number: int, draws: Draws) -> None: ...
+    def _write(self, number: int, size: int, packed: Any) -> None: ...
 
 
 class InMemory(Store):
@@ -51,24 +59,29 @@ class InMemory(Store):
     def read(self, number: int) -> Draws:
         return self._batches[number]
 
-    def _write(self, number: int, draws: Draws) -> None:
-        self._batches[number] = draws
+    def _write(self, number: int, size: int, packed: Draws) -> None:
+        self._batches[number] = packed
 
 
-class Spooled(Store):
-    """Moves to a nameless temporary file once the draws take some megabytes."""
+class UntilWatched(InMemory):
+    """Keeps a batch only until it has been passed on."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._file = tempfile.SpooledTemporaryFile(2**24)  # noqa: SIM115
-        weakref.finalize(self, self._file.close)
-        self._places: dict[int, int] = {}
+    def watched(self, number: int) -> None:
+        del self._batches[number]
+
+
+class SizesOnly(Store):
+    """Keeps no draws, for a run whose statistics are all that is wanted."""
+
+    def packer(self, first: Draws) -> Callable[[Draws], Any]:
+        return len
 
     def read(self, number: int) -> Draws:
-        self._file.seek(self._places[number])
-        draws: Draws = pickle.load(self._file)
-        return draws
+        raise LookupError("The draws of this run were not kept.")
 
-    def _write(self, number: int, draws: Draws) -> None:
-        self._places[number] = self._file.seek(0, 2)
-        pickle.dump(draws, self._file, pickle.HIGHEST_PROTOCOL)
+    def _write(self, number: int, size: int, packed: int) -> None:
+        pass
+
+
+def _whole(draws: Draws) -> Draws:
+    return draws

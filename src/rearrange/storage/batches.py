@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from rearrange.arrays import Ints
 from rearrange.draws import Draws, Labelings
 from rearrange.running.stores import Store
-from rearrange.storage.files import read_arrays, replacing, write_arrays
+from rearrange.storage.files import archive, read_arrays, write_arrays, write_bytes
 
 _BATCH = re.compile(r"([0-9]+)-([0-9]+)\.npz")
 
@@ -34,11 +34,15 @@ class OnDisk(Store):
     def _path(self, number: int, size: int) -> Path:
         return self._folder / f"{number:06}-{size}.npz"
 
-    def add(self, draws: Draws, checkpoint: Callable[[], bytes] | None = None) -> None:
-        super().add(draws)
-        if checkpoint:
-            with replacing(self._checkpoint) as file:
-                file.write(checkpoint())
+    def packer(self, first: Draws) -> Callable[[Draws], bytes]:
+        self._folder.mkdir(exist_ok=True)
+        if first.labelings and not self.sizes:
+            self._base = first.labelings.base
+            write_arrays(self._folder / "base.npz", {"base": self._base})
+        return partial(_packed, self._base if first.labelings else None)
+
+    def keep_checkpoint(self, checkpoint: Callable[[], bytes]) -> None:
+        write_bytes(self._checkpoint, checkpoint())
 
     @property
     def checkpoint(self) -> bytes:
@@ -63,19 +67,20 @@ class OnDisk(Store):
             labelings = Labelings(self._base, arrays["sites"].astype(np.intp), arrays["values"])
         return Draws(arrays["lengths"], labelings, arrays.get("operations"))
 
-    def _write(self, number: int, draws: Draws) -> None:
-        self._folder.mkdir(exist_ok=True)
-        arrays = {"lengths": draws.lengths}
-        if draws.labelings:
-            if number == 0:
-                self._base = draws.labelings.base
-                write_arrays(self._folder / "base.npz", {"base": self._base})
-            labelings = draws.labelings.rebased(self._base)
-            arrays |= {"sites": labelings.sites, "values": labelings.values}
-        if draws.operations is not None:
-            arrays["operations"] = draws.operations
-        narrow = {
+    def _write(self, number: int, size: int, packed: bytes) -> None:
+        write_bytes(self._path(number, size), packed)
+
+
+def _packed(base: Ints | None, draws: Draws) -> bytes:
+    arrays = {"lengths": draws.lengths}
+    if draws.labelings and base is not None:
+        labelings = draws.labelings.rebased(base)
+        arrays |= {"sites": labelings.sites, "values": labelings.values}
+    if draws.operations is not None:
+        arrays["operations"] = draws.operations
+    return archive(
+        {
             name: array.astype(np.int16 if array.max(initial=0) < 2**15 else np.int32)
             for name, array in arrays.items()
         }
-        write_arrays(self._path(number, len(draws)), narrow)
+    )

@@ -1,5 +1,6 @@
 """Files that are either whole or absent, whenever the program stops."""
 
+import io
 import os
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -29,18 +30,30 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
+def write_bytes(path: Path, data: bytes) -> None:
+    """Write a whole file."""
+    with replacing(path) as file:
+        file.write(data)
+
+
 def write_text(path: Path, text: str) -> None:
     """Write UTF-8 text."""
-    with replacing(path) as file:
-        file.write(text.encode())
+    write_bytes(path, text.encode())
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
-    """Write an `.npz` file, with light compression and the same bytes for the same arrays."""
-    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, True, 1) as npz:
+    """Write an `.npz` file."""
+    write_bytes(path, archive(arrays))
+
+
+def archive(arrays: Mapping[str, Array]) -> bytes:
+    """An `.npz` file with light compression. The same arrays give the same bytes."""
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as npz:
         for name, array in arrays.items():
             with npz.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, array, allow_pickle=False)
+    return file.getvalue()
 
 
 def read_arrays(path: Path) -> dict[str, Array]:

@@ -81,7 +81,7 @@ class Folder:
         """The parameters of the stored run."""
         with self._reading("run.json"):
             stored = self.record["parameters"]
-            return Request(**{name: stored[name] for name in asdict(Request(1, 0))})
+            return Request(**{name: stored[name] for name in Request(1, 0).parameters})
 
     def problem(self, model: Model | None = None) -> Problem:
         """The stored problem."""
@@ -177,7 +177,8 @@ class Folder:
         self.record = {
             "format_version": FORMAT,
             **versions(),
-            "parameters": {"model": problem.model.name, "problem": problem.kind} | asdict(request),
+            "parameters": {"model": problem.model.name, "problem": problem.kind}
+            | request.parameters,
             "seed": request.seed,
             "inputs": dict(inputs),
             "problem_sha256": _checksum(text),

@@ -1,17 +1,19 @@
 """Perform a run into a folder, or complete the one that is there."""
 
+import json
 import logging
-import time
 from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from attrs import asdict, evolve
+from attrs import evolve
 
+from rearrange import clock
 from rearrange.analysis.accumulator import Accumulator
 from rearrange.analysis.focus import Focus
 from rearrange.analysis.outputs import write_outputs
 from rearrange.budget import current
+from rearrange.choosing import candidates
 from rearrange.counts import UNFINISHED
 from rearrange.errors import InputError
 from rearrange.formats.source import StrPath
@@ -29,46 +31,73 @@ _OUTPUT_SECONDS = 3.0
 """The most of a time limit that is kept for the tables and the report."""
 
 
-def check_same_run(folder: Folder, problem: Problem, asked: Request, given: set[str]) -> None:
-    """Refuse to resume with another input, or with a given parameter that is not the stored one."""
+def record(
+    run: Run,
+    samplers: list[Sampler],
+    path: StrPath,
+    overwrite: bool,
+    resume: bool,
+    inputs: Mapping[str, Any],
+    steering: Mapping[str, Any],
+) -> Samples:
+    """Stream the draws to a folder, and then write the tables and the report."""
+    folder, problem = Folder(path), run.problem
+    with folder.claimed(reuse=overwrite or resume):
+        focus = Focus.usual(problem)
+        if resuming := resume and folder.has_run:
+            _check_same_run(folder, problem, run.request)
+            stored, focus = folder.request(), folder.focus(problem)
+            if "sampler" not in run.request.given:
+                samplers = candidates(problem, stored.sampler, stored.options)
+            run.request, inputs = stored, folder.record["inputs"]
+        run.store, run.counted = folder.store, True
+        focus = focus.changed(problem, **steering)
+        if resuming and folder.record["finished"]:
+            return _replayed(run, folder, focus)
+        run.measuring = partial(Accumulator, problem, focus=focus)
+        _draw(run, samplers, folder, resuming, inputs, focus)
+        return _completed(run, folder, focus)
+
+
+def _check_same_run(folder: Folder, problem: Problem, asked: Request) -> None:
     if not folder.holds(problem):
         raise InputError(
             f"{folder.path} holds a run on other genomes, or with another tree, model or problem."
         )
-    stored, wanted = asdict(folder.request()), asdict(asked)
-    for name in sorted(given):
-        if str(stored[name]) != str(wanted[name]):
+    stored, wanted = folder.request().parameters, asked.parameters
+    for name in sorted(asked.given):
+        if stored[name] != json.loads(json.dumps(wanted[name], default=str)):
             raise InputError(
                 f"{folder.path} was started with {name} = {stored[name]}, not {wanted[name]}. "
                 "Leave that option out to resume."
             )
 
 
-def record(
+def _replayed(run: Run, folder: Folder, focus: Focus) -> Samples:
+    _log.info("The run in %s is already finished.", folder.path)
+    stored = folder.samples(run.problem.model)
+    if focus != stored.focus:
+        stored.focus = focus
+        folder.note_analysis(focus, write_outputs(stored, folder.path))
+    if run.watch:
+        for draws in stored.batches():
+            run.watch(draws, stored.shortfalls)
+    return stored
+
+
+def _draw(
     run: Run,
     samplers: list[Sampler],
     folder: Folder,
     resuming: bool,
     inputs: Mapping[str, Any],
     focus: Focus,
-) -> Samples:
-    """Stream the draws to the folder, and then write the tables and the report."""
-    if resuming and folder.record["finished"]:
-        _log.info("The run in %s is already finished.", folder.path)
-        stored = folder.samples(run.problem.model)
-        if focus != stored.focus:
-            stored.focus = focus
-            folder.note_analysis(focus, write_outputs(stored, folder.path))
-        if run.watch:
-            for draws in stored.batches():
-                run.watch(draws, stored.shortfalls)
-        return stored
+) -> None:
     if resuming and not folder.record["repeatable"]:
         _log.warning("The time limit changed how the stored draws were made. Starting again.")
     keeping = resuming and folder.record["repeatable"] and bool(folder.store.sizes)
     if keeping:
         _check_same_program(folder)
-    inputs = folder.record["inputs"] if resuming else inputs
 
     def announce(outcome: Outcome) -> None:
         nonlocal keeping
@@ -81,11 +110,13 @@ def record(
         keeping = False
 
     run.announce, run.resuming = announce, keeping and folder.record["optimal"]
-    run.measuring = partial(Accumulator, run.problem, focus=focus)
-    budget = current()
-    for_outputs = min(_OUTPUT_SECONDS, 0.2 * max(0, budget.deadline - time.time()))
+    budget = evolve(current(), effort=run.request.effort)
+    for_outputs = min(_OUTPUT_SECONDS, 0.2 * max(0, budget.deadline - clock.now()))
     with evolve(budget, deadline=budget.deadline - for_outputs).in_force():
         run.perform(samplers)
+
+
+def _completed(run: Run, folder: Folder, focus: Focus) -> Samples:
     seed, measured = run.request.seed, run.accumulator
     samples = Samples(run.problem, seed, run.outcome, folder.store, None, focus, measured)
     pending = (*run.outcome.shortfalls, UNFINISHED)
