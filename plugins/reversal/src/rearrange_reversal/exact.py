@@ -21,15 +21,15 @@ from rearrange_reversal.table import REACH, STATES, WORK, Search, Table
 
 _SECONDS_PER_WORK = 3e-8
 """Work is counted in gaps, summed over the reversals that are tried."""
-_SECONDS, _INSISTING_SECONDS = 4, 150
+_SECONDS, _INSISTING_SECONDS = 3, 150
 _BYTES, _INSISTING_BYTES = 300e6, 1200e6
 _WORK_PER_CALL = 3_000_000
 _MOST_WORK_PER_STATE = 50_000_000
 _MOST_GAPS = 32_000
 """A key holds 16-bit lengths."""
 _PRIME_BITS = 30
-_LEAST_GROWTH = 1.5
-"""How fast the work is assumed to grow with each step of distance, once it is substantial."""
+_GROWTH, _INSISTING_GROWTH = 2.5, 1.8
+"""How fast the work is taken to grow with each step of distance. It is usually nearer 3."""
 
 
 class Tabled(Independent):
@@ -57,14 +57,15 @@ class Tabled(Independent):
     def _searched(self, primes: Ints, limit: int, budget: Budget) -> tuple[Table, Search]:
         largest = int(self.parts.distances.max(initial=0))
         table, search = _blank(primes, largest, len(self.parts.begins))
+        growth = _INSISTING_GROWTH if budget.insist else _GROWTH
         while True:
             until = int(search.tally[WORK]) + min(_WORK_PER_CALL, limit // 100 + 1)
             status = kernels.explore(self.parts, table, search, self.gaps, self.most_steps, until)
             if status == kernels.FINISHED:
                 return _trimmed(table, int(search.tally[STATES])), search
             budget.check()
-            work, ahead = int(search.tally[WORK]), largest - 1 - int(search.tally[REACH])
-            if work > limit // 100 and work * _LEAST_GROWTH ** min(max(ahead, 0), 99) > limit:
+            work, ahead = int(search.tally[WORK]), largest - int(search.tally[REACH]) - 0.5
+            if work > limit // 100 and work * growth ** min(max(ahead, 0), 99) > limit:
                 raise _refusal(largest, "work")
             if status == kernels.FULL:
                 table, search = _enlarged(table, search, self.gaps)

@@ -20,8 +20,9 @@ import numpy as np
 
 from rearrange.kernels import borrowing, inlined, kernel
 from rearrange.plugin import Array, Floats, Ints, Random
-from rearrange_reversal.diagram import copy_into, pair_of, reverse
-from rearrange_reversal.distance import Survey, blank_survey, examine
+from rearrange_reversal.clearing import Room, clear, inspect
+from rearrange_reversal.diagram import copy_into
+from rearrange_reversal.distance import blank_survey
 from rearrange_reversal.guide import (
     CYCLE,
     Guide,
@@ -30,7 +31,7 @@ from rearrange_reversal.guide import (
     weigh_cycles,
     write_chords,
 )
-from rearrange_reversal.hurdles import Slots, blank_slots, link_cycles, list_clearing
+from rearrange_reversal.hurdles import blank_slots
 
 _PARTICLE = np.dtype(
     [
@@ -72,16 +73,6 @@ def blank_population(size: int, gaps: int, distance: int) -> Population:
     )
 
 
-class _Room(NamedTuple):
-    mate: Ints
-    survey: Survey
-    trial: Survey
-    slots: Slots
-    clearing: Ints
-    ease: Floats
-    """For each gap: the reciprocal of the factor for the hurdle that it lies in, or 1."""
-
-
 @kernel
 def grow(
     start: Ints, herd: Population, guide: Guide, room_for: int, begin: int, end: int, rng: Random
@@ -89,7 +80,7 @@ def grow(
     """Take the steps from `begin` to `end`. `room_for` bounds the number of cuts and merges."""
     gaps, (distance, size) = len(start) // 2, herd.codes.shape
     clearing, surveys = np.empty(room_for, np.int64), (blank_survey(gaps), blank_survey(gaps))
-    room = _Room(start.copy(), surveys[0], surveys[1], blank_slots(gaps), clearing, np.empty(gaps))
+    room = Room(start.copy(), surveys[0], surveys[1], blank_slots(gaps), clearing, np.empty(gaps))
     members, weights = np.empty((2, size), np.int32), np.empty(size)
     if begin == 0:
         _begin(herd, guide, room)
@@ -99,10 +90,10 @@ def grow(
 
 
 @borrowing
-def _begin(herd: Population, guide: Guide, room: _Room) -> None:
+def _begin(herd: Population, guide: Guide, room: Room) -> None:
     first, distance = herd.particles[0], len(herd.codes)
     first.log_weight = 0.0
-    _inspect(first, distance, room.mate, room.survey, room.ease)
+    inspect(first, distance, room.mate, room.survey, room.ease)
     first.cycles = read_cycles(room.mate, room.survey, herd.entries[0], herd.cycles[0])
     _weigh(first, herd.entries[0], herd.cycles[0], distance, guide.masses)
     for other in range(1, len(herd.particles)):
@@ -110,7 +101,7 @@ def _begin(herd: Population, guide: Guide, room: _Room) -> None:
 
 
 @borrowing
-def _step(herd: Population, step: int, left: int, guide: Guide, room: _Room, rng: Random) -> None:
+def _step(herd: Population, step: int, left: int, guide: Guide, room: Room, rng: Random) -> None:
     """Move each living particle, which has `left` steps to go."""
     for index in range(len(herd.particles)):
         particle, entries, cycles = herd.particles[index], herd.entries[index], herd.cycles[index]
@@ -119,7 +110,7 @@ def _step(herd: Population, step: int, left: int, guide: Guide, room: _Room, rng
         clearing = min(particle.locked / left, 0.9) if particle.mass > 0 else 1.0
         if particle.penalty and rng.random() < clearing:
             write_chords(entries, cycles[: particle.cycles], room.mate)
-            code, factor = _clear(particle, left, guide.u, room, rng)
+            code, factor = clear(particle, left, guide.u, room, rng)
             particle.cycles = read_cycles(room.mate, room.survey, entries, cycles)
             factor /= clearing
         else:
@@ -146,76 +137,6 @@ def _weigh(particle: Array, entries: Ints, cycles: Array, left: int, masses: Flo
 
 
 @borrowing
-def _inspect(particle: Array, left: int, mate: Ints, survey: Survey, ease: Floats) -> int:
-    """Remove a particle that has lost its way, and size up its hurdles. Returns the runs.
-
-    A hurdle's factor is the length of its cycles, on average over its gaps.
-    """
-    splits, penalty, runs = examine(mate, survey)
-    particle.penalty, particle.locked, particle.log_hurdles = penalty, penalty, 0.0
-    if splits + penalty != left:
-        particle.log_weight, particle.penalty = -np.inf, 0
-    elif penalty:
-        for gap in range(len(survey)):
-            survey[gap].link, ease[gap] = 0, 0.0
-        for gap in range(len(survey)):
-            component = survey[gap].component
-            if not survey[component].good:
-                particle.locked += survey[gap].cycle != gap
-                survey[component].link += 1
-                ease[component] += survey[survey[gap].cycle].length
-        for gap in range(len(survey)):
-            is_hurdle = survey[gap].link > 0 and survey[gap].runs == 1
-            ease[gap] = survey[gap].link / ease[gap] if is_hurdle else 1.0
-            particle.log_hurdles -= math.log(ease[gap]) if is_hurdle else 0.0
-    return runs
-
-
-@borrowing
-def _clear(particle: Array, left: int, u: Floats, room: _Room, rng: Random) -> tuple[int, float]:
-    """Make a sorting cut or merge in `room.mate`. Returns its code and its mass over its chance."""
-    survey, slots = room.survey, room.slots
-    runs = _inspect(particle, left, room.mate, survey, room.ease)
-    if not particle.penalty:
-        return 0, 0.0
-    link_cycles(survey)
-    codes = room.clearing[: list_clearing(survey, runs, slots, room.trial, room.clearing)]
-    _spread_ease(survey, runs, slots, room.ease)
-    total = 0.0
-    for code in codes:
-        mass, ease = _clearing_mass(code, survey, u, room.ease)
-        total += mass * ease
-    share, chosen, ease = rng.random() * total, 0, 1.0
-    for code in codes:
-        if share >= 0:
-            mass, ease = _clearing_mass(code, survey, u, room.ease)
-            share, chosen = share - mass * ease, code
-    reverse(room.mate, pair_of(chosen)[0], pair_of(chosen)[1])
-    _inspect(particle, left - 1, room.mate, survey, room.ease)
-    return chosen, total / ease
-
-
-@inlined
-def _spread_ease(survey: Survey, runs: int, slots: Slots, ease: Floats) -> None:
-    """Copy each hurdle's ease from its first gap to every gap in it."""
-    for slot in range(2 * runs + 1):
-        if slots[slot].hurdle >= 0:
-            hurdle = survey[min(slot >> 1, runs - 1)].word
-            for gap in range(slots[slot].begin, slots[slot + 1].begin):
-                ease[gap] = ease[hurdle]
-
-
-@inlined
-def _clearing_mass(code: int, survey: Survey, u: Floats, ease: Floats) -> tuple[float, float]:
-    """The factor by which a cut or a merge changes the product of u, and the hurdles' ease."""
-    left, right = pair_of(code)
-    if survey[left].cycle == survey[right].cycle:
-        return 1.0, ease[left]
-    one, other = survey[survey[left].cycle].length, survey[survey[right].cycle].length
-    return u[one + other] / (u[one] * u[other]), ease[left] * ease[right]
-
-
-@borrowing
 def _copy(herd: Population, new: int, old: int) -> None:
     herd.particles[new] = herd.particles[old]
     size = 0
@@ -229,7 +150,7 @@ def _copy(herd: Population, new: int, old: int) -> None:
 def _resample(
     herd: Population, parents: Ints, members: Ints, copies: Ints, weights: Floats, rng: Random
 ) -> None:
-    """Resample the particles of each penalty among themselves."""
+    """Resample the particles of each penalty among themselves. The dead join the nearest."""
     particles, lowest, highest = herd.particles, np.iinfo(np.int32).max, 0
     for index in range(len(particles)):
         parents[index] = index
@@ -239,9 +160,8 @@ def _resample(
     for penalty in range(lowest, highest + 1):
         count = 0
         for index in range(len(particles)):
-            dead = particles[index].log_weight == -np.inf
             members[count] = index
-            count += penalty == (highest if dead else particles[index].penalty)
+            count += penalty == min(max(particles[index].penalty, lowest), highest)
         log_mean = _offspring(particles, members[:count], copies, weights, rng)
         if not math.isnan(log_mean):
             _breed(herd, members[:count], copies, log_mean, parents)

@@ -90,9 +90,11 @@ class Swarm:
     def _pilot(self, most: int, rng: Random) -> tuple[float, float]:
         """The logarithm of the mean weight, and how many particles are worth one draw.
 
-        The latter is the size times the variance of the logarithm of a population's estimate.
+        The latter is the size times the variance of the logarithm of a population's estimate,
+        drawn a little towards its value on random genomes, since a few runs measure it poorly.
         """
-        size = min(most, max(_FEWEST, self.distance // 4))
+        typical = 2 * math.sqrt(self.distance)
+        size = min(most, max(_FEWEST, int(1.5 * typical)))
         while True:
             runs = int(np.clip(_PILOT_SECONDS / (2e-4 + size * self.particle_seconds), 6, 40))
             logs = np.array([_log_mean(self._grown(size, rng)[1]) for _ in range(runs)])
@@ -101,7 +103,9 @@ class Swarm:
             if variance < 1.5 or size == most:
                 if not len(alive):
                     raise self._refusal()
-                return _log_mean(logs), 1 + size * float(variance)
+                return _log_mean(logs), 1 + (runs * size * float(variance) + 3 * typical) / (
+                    runs + 3
+                )
             size = min(most, round(size * min(1.5 * variance, 8)))
 
     def _grown(self, size: int, rng: Random) -> tuple[Population, Floats]:
