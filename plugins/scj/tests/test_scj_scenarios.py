@@ -129,3 +129,10 @@ def test_auto_anneals_the_scenarios_of_eight_vertebrates(shared):
     drawn = rearrange.sample(genomes, "scj", tree=tree, problem="tree-scenario", n=200, seed=1)
     assert drawn.diagnostics.converged
     assert set(sum(drawn.lengths.values()).tolist()) == {2117}
+
+
+def test_genomes_that_differ_by_one_huge_cycle_are_refused():
+    numbers = range(1, 6001)
+    circles = " ".join(map(str, numbers)) + " @", " ".join(f"{block} @" for block in numbers)
+    with pytest.raises(OverBudget, match="barely move"):
+        rearrange.count(posed(None, *circles, *circles))

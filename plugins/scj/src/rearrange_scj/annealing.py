@@ -48,7 +48,7 @@ class Annealed(FlipChain):
     """A chain on all the scenarios of a problem, with an estimate of their number."""
 
     def __init__(self, pinned: Pinned, pieces: Pieces, budget: Budget, rng: Random) -> None:
-        super().__init__(pinned)
+        super().__init__(pinned, budget)
         self._wide = Wide(pinned.choices, pieces.wide) if pieces.wide else None
         self._narrow = np.ones(self.size, np.bool_)
         if self._wide:

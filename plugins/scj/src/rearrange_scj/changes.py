@@ -11,7 +11,7 @@ import numpy as np
 from attrs import frozen
 
 from rearrange.plugin import Bools, Ints, Random
-from rearrange_scj.connectivity import grouped
+from rearrange_scj.connectivity import components, grouped, sharing
 from rearrange_scj.model import operations
 
 ABSENT, PRESENT = 0, 1
@@ -59,6 +59,11 @@ class Changes:
         """The extremities, numbered afresh so that no two edges share a number."""
         keys = self.edge[:, None].astype(np.int64) << 32 | self.pair
         return np.unique(keys.ravel(), return_inverse=True)[1].reshape(-1, 2)
+
+    @cached_property
+    def strand(self) -> Ints:
+        """A label that operations share if they could lie on one path or cycle."""
+        return components(len(self), sharing(self.ends.ravel()) // 2)
 
     @cached_property
     def score(self) -> int:

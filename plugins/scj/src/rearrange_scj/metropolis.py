@@ -8,14 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.plugin import Array, Bools, Budget, Chain, Draws, Floats, Random
+from rearrange.plugin import Array, Bools, Budget, Chain, Draws, Floats, OverBudget, Random
 from rearrange_scj.changes import CONSTANTS, blank
 from rearrange_scj.flipping import Web, run
 from rearrange_scj.pieces import Schedule
 from rearrange_scj.rooting import Pinned
 from rearrange_scj.zigzag import shares, whole
 
-_FLIP_COST = 2e-7
+_FLIP_COST, _WALK_COST = 2e-7, 4e-9
+_MILLISECONDS_PER_SWEEP = 1000
 _NO_PARTNERS = np.zeros((0, 0), np.bool_)
 _SPREAD = 3.0
 _SWEEPS_TO_SETTLE = 10
@@ -33,7 +34,7 @@ class Swept(NamedTuple):
 class FlipChain(Chain[Bools]):
     """Each step tries to flip one variable. Scenarios are drawn for the labelings that are kept."""
 
-    def __init__(self, pinned: Pinned) -> None:
+    def __init__(self, pinned: Pinned, budget: Budget) -> None:
         self.pinned = pinned
         self.web = Web.of(pinned)
         self.size = self.sweep = pinned.choices.size
@@ -44,6 +45,10 @@ class FlipChain(Chain[Bools]):
             (share,) = shares(changes.ends, np.zeros(len(changes), np.int64), 1)
             self.unique = whole(share, *lengths.tolist()) == 1
         self.sweep_cost = _FLIP_COST * max(self.size, len(changes.uncertain) / 4)
+        walked = np.bincount(changes.strand)[changes.strand[~changes.certain]].sum()
+        self.sweep_cost += _WALK_COST * float(walked)
+        if 1000 * self.sweep_cost > budget.allows(_MILLISECONDS_PER_SWEEP):
+            raise OverBudget("The genomes differ by so much that a chain would barely move.")
         self.call_cost = 2e-5 + 3e-8 * len(changes)
         self.cost = self.sweep_cost / self.size
 

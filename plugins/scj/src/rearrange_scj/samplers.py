@@ -101,4 +101,5 @@ class Metropolis(Sampler):
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
         from rearrange_scj.metropolis import FlipChain
 
-        return FlipChain(Pinned.as_written(optimal_labelings(problem.tree, problem.known, budget)))
+        space = optimal_labelings(problem.tree, problem.known, budget)
+        return FlipChain(Pinned.as_written(space), budget)

@@ -19,7 +19,7 @@ from flint import fmpq
 
 from rearrange.plugin import Array, Bools, Budget, Draws, Independent, Ints, OverBudget, Random
 from rearrange_scj.changes import CONSTANTS, Changes, blank
-from rearrange_scj.connectivity import components, grouped, sharing
+from rearrange_scj.connectivity import components, grouped
 from rearrange_scj.elimination import assignments
 from rearrange_scj.rooting import Pinned
 from rearrange_scj.zigzag import shares, whole
@@ -55,9 +55,9 @@ class Summed(Independent):
         self._shifts = np.cumsum([0, *self._widths]).tolist()
         self._scale = fmpq(1)
 
-        lists, strand, settled = _listed(pinned, budget)
+        lists, settled = _listed(pinned, budget)
         self._clusters = [
-            self._weighed(variables, labelings, changes[rows], strand[rows], budget)
+            self._weighed(variables, labelings, changes[rows], changes.strand[rows], budget)
             for variables, labelings, rows in lists
         ]
         self._products = self._multiplied(budget)
@@ -147,11 +147,10 @@ def _require(within_budget: bool) -> None:
         raise OverBudget(_TOO_MANY)
 
 
-def _listed(pinned: Pinned, budget: Budget) -> tuple[list[tuple[Ints, Bools, Ints]], Ints, Bools]:
-    """Each cluster's variables, labelings and operations; the strand of every operation; and
-    which operations are in no cluster."""
+def _listed(pinned: Pinned, budget: Budget) -> tuple[list[tuple[Ints, Bools, Ints]], Bools]:
+    """Each cluster's variables, labelings and operations; and which operations are in none."""
     choices, changes = pinned.choices, pinned.choices.changes
-    strand = components(len(changes), sharing(changes.ends.ravel()) // 2)
+    strand = changes.strand
     touches = np.column_stack([np.append(changes.more, changes.less), np.tile(strand, 2)])
     touches = touches[touches[:, 0] >= CONSTANTS] + [0, choices.size]
     label = components(
@@ -172,7 +171,7 @@ def _listed(pinned: Pinned, budget: Budget) -> tuple[list[tuple[Ints, Bools, Int
             raise OverBudget(_TOO_MANY)
         left -= bits * (labelings.shape[1] + 1000)
         lists.append((variables, labelings, rows))
-    return lists, strand, owner >= choices.size
+    return lists, owner >= choices.size
 
 
 def _distinct(table: Array) -> tuple[Ints, Ints]:
