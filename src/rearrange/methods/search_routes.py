@@ -46,13 +46,15 @@ class Formula:
         self.graph = graph
         self.centre = centre
         self._target = graph.genome(centre)
+        # A model that leaves `steps` to the default is unlikely to have a compiled distance.
+        self._seconds = graph.genome_seconds * (1 if overrides(graph.model, "steps") else 4)
         self._distances = {centre: 0}
         self._nearer: dict[int, Collection[int]] = {centre: ()}
 
     def distance(self, source: int) -> int:
         """The least number of operations from a genome to the centre."""
         if source not in self._distances:
-            self.graph.spend(self.graph.genome_seconds, 1)
+            self.graph.spend(self._seconds, 1)
             found = self.graph.model.distance(self.graph.genome(source), self._target)
             self._distances[source] = int(found)
         return self._distances[source]
@@ -93,10 +95,9 @@ def optimal_histories(problem: Problem, graph: MoveGraph) -> Histories:
 
 
 def _refuse_long_edges(graph: MoveGraph, score: float, edges: int) -> None:
-    """Leave to other methods an edge with 2^length genomes on its way, as is usual."""
-    if not graph.budget.insist:
-        length = min(score / edges, 60)
-        graph.expect(edges * 2**length * length * graph.genome_seconds)
+    """An edge usually has over 2^length genomes on its ways. As a last resort, hope for fewer."""
+    length = min(score / edges / (3 if graph.budget.insist else 1), 60)
+    graph.expect(edges * 2**length * length * graph.genome_seconds)
 
 
 def _down_to_leaf(leaf: Ruler, starts: Iterable[int], stepwise: bool) -> Routes:

@@ -119,6 +119,7 @@ def _draws(inputs: Callable[[], list[Problem]], sampler: Sampler, seed: int) -> 
         raise CheckFailed(*_ALL_DECLINED)
     several = sorted((problem for problem in counts if counts[problem] > 1), key=counts.__getitem__)
     telling = [problem for problem in several if counts[problem] <= _MOST_SOLUTIONS] or several[:1]
+    richest = telling[-max(1, len(counts) // 5) :]
     for problem in counts:
-        if problem in (*telling[-2:], *telling[len(telling) // 2 :][:1]):
+        if problem in richest:
             check_draws(problem, sampler, seed=seed)
