@@ -53,7 +53,9 @@ def reference_triples():
         all_optima(problem)
         solutions, taken = all_optima(problem)
         listed += solutions is not None and taken < 60
-        figure(f"{name}: all {solutions and solutions.count()} medians", 1e3 * taken, "ms", "60 s")
+        figure(
+            f"{name}: all medians ({solutions and solutions.count()})", 1e3 * taken, "ms", "60 s"
+        )
         if LONG or model == "dcj":
             solutions, taken = all_optima(rearrange.pose(genomes, model, problem="median-scenario"))
             outcome = "counted" if solutions and solutions.count() else "not counted exactly"
@@ -84,7 +86,7 @@ def simulated(model, genomes, blocks, operations):
     tree = rearrange.parse_tree(f"({','.join(f'G{i}' for i in range(genomes))});")
     made = rearrange.simulate(model, tree=tree, blocks=blocks, operations=operations, seed=7)
     solutions, taken = all_optima(rearrange.pose(made.genomes, model))
-    outcome = f"all {solutions.count()} medians" if solutions else "declined"
+    outcome = f"all medians ({solutions.count()})" if solutions else "declined"
     size = f"{genomes} simulated genomes, {blocks:,} blocks, {operations:,} operations"
     figure(f"{model}, {size}: {outcome}", taken, "s")
 
@@ -94,11 +96,11 @@ def main():
     if SHARED.is_dir():
         reference_triples()
         for model in BRANCH:
-            real_triples("campanulaceae/genomes.txt", model, 286)
+            real_triples("campanulaceae/genomes.txt", model, 286, circular=True)
             real_triples("streptococcus/genomes_permutations.txt", model, 100, circular=True)
         if LONG:
             for path in ("murphy/genomes.txt", "mammals7/blocks.txt", "amniotes/blocks.txt"):
-                real_triples(path, "dcj", 15)
+                real_triples(path, "dcj", 10)
     for model in BRANCH:
         for size in ((3, 1000, 750), (3, 100_000, 30_000), (5, 100, 125), (50, 100, 500)):
             simulated(model, *size)
