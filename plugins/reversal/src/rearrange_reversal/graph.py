@@ -9,7 +9,9 @@ from rearrange.plugin import START, TELOMERE, Genome, Problem
 from rearrange_reversal.model import Reversal
 
 
-def sorting_scenario(source: Genome, target: Genome, seed: int = 0) -> list[tuple[int, int]]:
+def sorting_scenario(
+    source: Genome, target: Genome, *, seed: int = 0, shared_blocks: bool = False
+) -> list[tuple[int, int]]:
     """One shortest scenario, quickly, as the first and last position of each reversal, from 1.
 
     It is not a uniform draw; `rearrange.sample` makes those.
@@ -17,13 +19,13 @@ def sorting_scenario(source: Genome, target: Genome, seed: int = 0) -> list[tupl
     from rearrange_reversal.diagram import diagram_of, operations_of
     from rearrange_reversal.sorting import sorting_moves
 
-    start, end = _posed(source, target).pair
+    start, end = _posed(source, target, shared_blocks).pair
     moves = sorting_moves(diagram_of(start, end), np.random.default_rng(seed))
     spans = Reversal().spans(start, operations_of(moves)[None])[0]
     return [(first, last) for first, last in spans.tolist()]
 
 
-def breakpoint_graph(source: Genome, target: Genome) -> Any:
+def breakpoint_graph(source: Genome, target: Genome, *, shared_blocks: bool = False) -> Any:
     """The breakpoint graph, as a `networkx.MultiGraph`.
 
     Nodes are extremities such as `"3h"`, and `"start"` and `"end"` around a linear chromosome, in
@@ -37,7 +39,7 @@ def breakpoint_graph(source: Genome, target: Genome) -> Any:
     from rearrange_reversal.diagram import diagram_of
     from rearrange_reversal.distance import blank_survey, examine
 
-    problem = _posed(source, target)
+    problem = _posed(source, target, shared_blocks)
     points, mate = diagram = diagram_of(*problem.pair)
     survey = blank_survey(diagram.gaps)
     splits, penalty, _ = examine(mate, survey)
@@ -68,10 +70,6 @@ def breakpoint_graph(source: Genome, target: Genome) -> Any:
     return graph
 
 
-class _Quiet(Reversal):
-    def notices(self, genomes: Any) -> Any:
-        return ()
-
-
-def _posed(source: Genome, target: Genome) -> Problem:
-    return rearrange.pose({"source": source, "target": target}, _Quiet())
+def _posed(source: Genome, target: Genome, shared_blocks: bool) -> Problem:
+    genomes = {"source": source, "target": target}
+    return rearrange.pose(genomes, Reversal(), shared_blocks=shared_blocks)
