@@ -18,7 +18,6 @@ import re
 import subprocess
 import sys
 import tempfile
-import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
@@ -41,7 +40,7 @@ class Block(NamedTuple):
 def blocks(text):
     for found in FENCED.finditer(text):
         line = text.count("\n", 0, found.start("body")) + 1
-        body = textwrap.dedent(found["body"])
+        body = re.sub(f"(?m)^{found['fence'][:-3]}", "", found["body"])
         yield Block(line, found["language"], found["directive"] or "", body)
 
 
