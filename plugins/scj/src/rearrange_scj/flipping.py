@@ -94,7 +94,7 @@ def _toggle(web: Web, state: _State, row: int) -> float:
     adding = holder[web.ends[row, 0], side] != row
     left, _, end = walk(row, web.ends[row, 0], web.side, web.ends, holder)
     if end == web.ends[row, 1]:  # A cycle has half the share of the path that it closes.
-        gain = -math.log(2)
+        gain: float = -math.log(2)
     else:
         right = walk(row, web.ends[row, 1], web.side, web.ends, holder)[0]
         gain = web.log_shares[left + right + 1] - web.log_shares[left] - web.log_shares[right]
