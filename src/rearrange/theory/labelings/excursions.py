@@ -34,6 +34,9 @@ from rearrange.theory.labelings.walk import FRESH, KEPT, Graph, Guide, Walk
 SPREAD = 0.5
 """The chance that an exchange passes on to a neighbour that could make it too."""
 
+_STRAY = 0.001
+"""The share of pivots from outside the region, which leave no labeling out of reach."""
+
 _FOLLOW = 0.4
 """The share of a search's pivots that are taken from the sites it has touched."""
 
@@ -115,7 +118,12 @@ def _step(walk: Walk, now: Any, graph: Graph, rng: Random) -> bool:
     partners, region = walk.partners, walk.region
     now.steps += 1
     now.work += PROPOSAL_WORK
-    if now.searching and now.touched and rng.random() < _FOLLOW:
+    kind = rng.random()
+    if kind < _STRAY:
+        node, x = below(len(graph.free), rng), below(partners.shape[1], rng)
+        if not graph.free[node]:
+            return False
+    elif now.searching and now.touched and kind < _FOLLOW:
         entry = below(now.touched, rng)
         node, x = walk.journal[entry, 0], walk.journal[entry, 1]
     else:

@@ -21,6 +21,9 @@ _COOLEST, _HOTTEST = 0.4, 2.5
 """The range of the heat, times the size of the region."""
 _COLD_TRIES, _HOT_TRIES, _PATIENCE = 8, 2, 6
 """For each site of the region."""
+_DEEP = 15
+"""A few regions have much longer and hotter excursions, for the high barriers: a tenth of the hot
+ones in a small problem, and fewer in a large one, where such excursions seldom return."""
 
 
 @borrowing_inlined
@@ -83,6 +86,8 @@ def _grow(region: Region, now: Any, graph: Graph, guide: Guide, rng: Random) -> 
     # No length is ruled out, so that every labeling can be reached.
     now.patience = int(_PATIENCE * now.size / (1 - rng.random()) ** 0.25)
     now.tries = _HOT_TRIES * now.size
+    if not now.searching and rng.random() * (150 + len(guide.seeds)) < _DEEP:
+        now.heat, now.patience, now.tries = min(3 * now.heat, 0.7), 12 * now.patience, now.size
     now.work += 4 * PROPOSAL_WORK * now.size
 
 

@@ -35,9 +35,7 @@ class TemperedSearch(Sampler):
     searches: int = field(
         default=4,
         validator=_check_searches,
-        metadata={
-            "help": "Independent searches. Those that reach the best score start the chains."
-        },
+        metadata={"help": "The least number of independent searches, if the budget allows."},
     )
 
     @abstractmethod

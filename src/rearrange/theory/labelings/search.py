@@ -2,15 +2,18 @@
 
 Several searches start from optimal labelings under a simpler model, as Miklós and Smith propose.
 Each runs the chain of `excursions` without the corrections that make it uniform, and keeps every
-labeling that is no worse. The best then goes on alone. It stops at the lower bound, or when it has
-worked many times as long as any search needed for its last improvement, or at the budget.
+labeling that is no worse. A search that has stalled rarely recovers, so another then starts afresh.
+That ends at the lower bound, at the budget, or when the searches have worked many times as long as
+any needed for its last improvement. The best one gets what is left of the budget, if it can use it.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain, count
 from typing import NamedTuple
 
 import numpy as np
-from attrs import define, evolve
+from attrs import Factory, define, evolve
 
 from rearrange.arrays import Ints, Random
 from rearrange.budget import Budget, current
@@ -22,7 +25,7 @@ from rearrange.theory.labelings.bound import packing_bound, tour_bound
 from rearrange.theory.labelings.space import SECONDS_PER_WORK, Rules, Space
 from rearrange.theory.labelings.walk import Guide, Walk
 
-_SECONDS, _OPENING_SHARE = 30, 0.1
+_SECONDS, _OPENING_SHARE = 30, 0.15
 _OPENING_PATIENCE, _CLOSING_PATIENCE = 4, 100
 _LEAST_WORK_PER_SEED = 3000
 _REGIONS, _MEMORY = 50, 50
@@ -52,6 +55,10 @@ class _Search:
         return int(self.walk.now[0]["score"])
 
     @property
+    def work(self) -> int:
+        return int(self.walk.now[0]["work"])
+
+    @property
     def labeling(self) -> Ints:
         return self.walk.kept[self.space.stand_ins]
 
@@ -72,31 +79,75 @@ class _Search:
                 self.needed = int(now["work"])
 
 
+@define
+class _Contest:
+    """Searches that are run one after the other."""
+
+    space: Space
+    starts: Iterator[Ints]
+    bound: int
+    limit: int
+    """The work that all may do together."""
+    best: list[_Search] = Factory(list)
+    """The latest few searches that have the best score."""
+    work: int = 0
+    needed: int = 0
+    """The most work that any search needed for its last improvement."""
+    stalled: bool = True
+    """False once a search was still improving when its share of the work ran out."""
+
+    def enter(self, most_kept: int, rng: Random) -> None:
+        """Run one more search until it stalls. It takes part even if the time runs out."""
+        search = _Search(self.space, self.space.walk_at(next(self.starts), searching=True))
+        share = _OPENING_SHARE * self.limit
+        try:
+            search.run(self.bound, _OPENING_PATIENCE, share, rng)
+        finally:
+            entered = [*self.best, search]
+            score = min(each.score for each in entered)
+            self.best = [each for each in entered if each.score == score][-most_kept:]
+        self.work += search.work
+        self.needed = max(self.needed, search.needed)
+        self.stalled = search.score == self.bound or search.needed < 0.7 * share
+
+    @property
+    def has_room(self) -> bool:
+        return self.stalled and self.work < (1 - _OPENING_SHARE) * self.limit
+
+
 def searched(problem: Problem, rules: Rules, searches: int, budget: Budget, rng: Random) -> Found:
     """The best labelings found, and a lower bound. With a time limit, it leaves half the time."""
-    space, bound = Space.of(problem, rules, contracted=True), tour_bound(problem)
-    limit = budget.allows(_SECONDS / SECONDS_PER_WORK)
-    starts = list(_simple_labelings(problem, rules, searches, budget, rng))
+    bound, starts = tour_bound(problem), _simple_labelings(problem, rules, budget, rng)
+    firsts = [next(starts)]
     if problem.kind.startswith("median"):
         with suppress(Declined, OutOfTime), budget.share(0.3).in_force():
             median = rules.medians.best_median(problem, budget)
-            starts[0], bound = median.genome.partners[None], max(bound, median.lower_bound)
-    runs = [
-        _Search(space, space.walk_at(_with_leaves(problem, rules, start), searching=True))
-        for start in starts
-    ]
+            firsts.insert(0, median.genome.partners[None])
+            bound = max(bound, median.lower_bound)
+    contest = _Contest(
+        Space.of(problem, rules, contracted=True),
+        (_with_leaves(problem, rules, start) for start in chain(firsts, starts)),
+        bound,
+        budget.allows(_SECONDS / SECONDS_PER_WORK),
+    )
     with suppress(OutOfTime), budget.share(0.5).in_force():
-        for run in runs:
-            with suppress(OutOfTime), budget.share(_OPENING_SHARE).in_force():
-                run.run(bound, _OPENING_PATIENCE, limit * _OPENING_SHARE / searches, rng)
-        best = min(runs, key=lambda run: run.score)
-        if bound < best.score:
+        contest.enter(searches, rng)
+        if bound < (score := contest.best[0].score):
             with suppress(OutOfTime), budget.share(0.3).in_force():
-                bound = max(bound, packing_bound(problem, rules.medians, best.score, budget, rng))
-        best.needed = max(run.needed for run in runs)
-        best.run(bound, budget.effort * _CLOSING_PATIENCE, limit * (1 - _OPENING_SHARE), rng)
-    score = min(run.score for run in runs)
-    return Found([run.labeling for run in runs if run.score == score], bound)
+                contest.bound = max(
+                    bound, packing_bound(problem, rules.medians, score, budget, rng)
+                )
+        entered, patience = 1, budget.effort * _CLOSING_PATIENCE
+        while contest.has_room and (
+            entered < searches
+            or (contest.bound < contest.best[0].score and contest.work < patience * contest.needed)
+        ):
+            contest.enter(searches, rng)
+            entered += 1
+        last = contest.best[-1]
+        last.run(contest.bound, patience / 4, last.work + contest.limit - contest.work, rng)
+    score = contest.best[-1].score
+    return Found([each.labeling for each in contest.best if each.score == score], contest.bound)
 
 
 def resumed(problem: Problem, rules: Rules, found: Found, better: Ints, rng: Random) -> Found:
@@ -109,22 +160,25 @@ def resumed(problem: Problem, rules: Rules, found: Found, better: Ints, rng: Ran
     return Found([run.labeling], found.lower_bound, found.resumed + 1)
 
 
-def _simple_labelings(problem: Problem, rules: Rules, n: int, budget: Budget, rng: Random) -> Ints:
+def _simple_labelings(
+    problem: Problem, rules: Rules, budget: Budget, rng: Random
+) -> Iterator[Ints]:
     """Ancestors that are optimal under the simpler model, made into genomes of this one."""
     try:
         simple = problem.without_scenarios().under(rules.starts_from)
         solutions = prepared(simple, evolve(budget, insist=False), rng)
-    except (Declined, InputError):  # Without that model, every ancestor copies one leaf.
-        leaves = [problem.known[leaf].partners for leaf in rng.choice(problem.tree.leaves, n)]
-        return np.repeat(np.array(leaves)[:, None], len(problem.ancestors), axis=1)
-    if isinstance(solutions, Independent):
-        draws = solutions.draw(n, rng)
-    else:
-        assert isinstance(solutions, Chain)
-        looks = [solutions.observe(solutions.start(number, rng)) for number in range(n)]
-        draws = solutions.collect(np.stack(looks), rng)
-    assert draws.labelings is not None
-    return np.array([rules.repaired(problem, labeling) for labeling in draws.labelings.dense()])
+    except (Declined, InputError):
+        while True:  # Without that model, every ancestor copies one leaf.
+            leaf = problem.known[rng.choice(problem.tree.leaves)]
+            yield np.tile(leaf.partners, (len(problem.ancestors), 1))
+    for number in count():
+        if isinstance(solutions, Independent):
+            draws = solutions.draw(1, rng)
+        else:
+            assert isinstance(solutions, Chain)
+            draws = solutions.collect(solutions.observe(solutions.start(number, rng))[None], rng)
+        assert draws.labelings is not None
+        yield rules.repaired(problem, draws.labelings.dense()[0])
 
 
 def _with_leaves(problem: Problem, rules: Rules, ancestors: Ints) -> Ints:

@@ -33,7 +33,9 @@ _SEEDS_PER_REGION = 8
 _SCOUTING_SWEEPS, _SCOUTING_SECONDS = 100, 1
 _SCATTERING_SWEEPS, _SCATTERING_SECONDS = 16, 0.5
 _ANNEALING_SWEEPS, _ANNEALING_SECONDS = 16, 0.5
+_LEAST_STAGES = 128
 _ANNEALING_COLD = 0.8
+"""With many choices, most of an estimate's variance is from those that cold regions make."""
 _CALL_SECONDS, _EDGE_SECONDS = 4e-5, 4e-4
 _REMEMBERED_BYTES = 4_000_000
 _MOST_RESTARTS = 3
@@ -76,7 +78,9 @@ class _Labelings(Chain[State]):
         self._scout(walk, rng)
         self.sweep = self.regions
         self.cost = self.region_cost + _CALL_SECONDS / self.regions
-        self.stages = 16 + self._affordable(_ANNEALING_SWEEPS, _ANNEALING_SECONDS)
+        # Even a small problem needs many stages, or most estimates miss its remoter islands.
+        least = _LEAST_STAGES if len(self.guide.lively) else _LEAST_STAGES // 8
+        self.stages = max(least, self._affordable(_ANNEALING_SWEEPS, _ANNEALING_SECONDS))
         self.estimate_cost = self.stages * (self.region_cost + _CALL_SECONDS)
 
     @property
@@ -150,7 +154,7 @@ class _Labelings(Chain[State]):
     def estimate(self, effort: int, rng: Random) -> float:
         walk, stages = self._walk_at(self.guide.partners), effort * self.stages
         now, total = walk.now[0], float(walk.measures.weights[KEPT].sum())
-        now["cold"] = _ANNEALING_COLD
+        now["cold"] = np.clip(1 - 8 / self.regions, now["cold"], _ANNEALING_COLD)
         turns = np.arange(1, stages + 1)
         pulls = 0.6 * np.log(turns / stages) + np.log1p(-np.exp(-turns / 8))
         # The first z is so small that the reference has all the weight, to the last digit.
