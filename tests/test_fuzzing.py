@@ -9,6 +9,6 @@ from mutations import PARSERS, try_parser
 @settings(
     max_examples=120, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck)
 )
-@given(data=st.data())
-def test_a_parser_reads_correctly_or_names_the_line_and_the_cause(parser, data):
-    try_parser(parser, data.draw)
+@given(rng=st.randoms())
+def test_a_parser_reads_correctly_or_names_the_line_and_the_cause(parser, rng):
+    try_parser(parser, rng)

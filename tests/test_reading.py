@@ -70,6 +70,11 @@ def test_written_block_orders_read_back():
     assert format_orders(parse_genomes(CLEAN)) == CLEAN
 
 
+def test_lines_without_any_end_are_one_chromosome_and_get_a_note(caplog):
+    assert written(parse_genomes(">a\n1 2\n3 4")) == {"a": "1 2 3 4 $"}
+    assert "marks no chromosome's end" in caplog.text
+
+
 def test_gene_names_are_blocks():
     assert written(parse_genomes(">a\ncox1 -nad2 atp6 @\n>b\nnad2 +cox1 -atp6 @")) == {
         "a": "cox1 -nad2 atp6 @",
@@ -145,6 +150,7 @@ def test_a_permutation_is_sorted_to_the_identity():
         ("n/a\ta\tc\t1\t2\t+\n1\ta\tc\t3\t4\t+", "line 1: 'n/a' is not a block number"),
         (">1\na.chr1:1-2 +\n>2\na.Chr1:3-4 +", "line 4: .* only in letter case"),
         ("genome,chromosome,block,start,end,strand\na,1,1,1,2,.", "line 2: the strand is '.'"),
+        ("human,1,2,3\nmouse,1,-3,2", "line 2: .* Put '>' before"),
         ("a\0b", "not UTF-8"),
     ],
 )

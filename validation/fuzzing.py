@@ -3,40 +3,32 @@
 import logging
 import sys
 import time
+import traceback
 from itertools import count
 from pathlib import Path
-
-from hypothesis import HealthCheck, given, seed, settings
-from hypothesis import strategies as st
+from random import Random
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
 from mutations import PARSERS, try_parser
 
-CASES = 500
 
-
-def fuzz(parser: str, round_number: int) -> None:
-    @seed(round_number)
-    @settings(
-        max_examples=CASES, deadline=None, database=None, suppress_health_check=list(HealthCheck)
-    )
-    @given(st.data())
-    def attempt(data: st.DataObject) -> None:
-        try_parser(parser, data.draw)
-
-    attempt()
+def fuzz(parser: str, minutes: float) -> bool:
+    """Try a case for each seed in turn, until the time is up or one fails."""
+    end = time.monotonic() + 60 * minutes
+    for seed in count():
+        if time.monotonic() > end:
+            break
+        try:
+            try_parser(parser, Random(seed))
+        except Exception:
+            print(f"{parser}: fails with seed {seed}\n{traceback.format_exc()}", flush=True)
+            return False
+    print(f"{parser}: {seed:,} cases in {minutes:g} minutes, no failure", flush=True)
+    return True
 
 
 if __name__ == "__main__":
     logging.disable()
     minutes = float(sys.argv[1]) if len(sys.argv) > 1 else 10
-    for name in sys.argv[2:] or PARSERS:
-        end = time.process_time() + 60 * minutes
-        for rounds in count(1):
-            fuzz(name, rounds)
-            if time.process_time() > end:
-                break
-        print(
-            f"{name}: {rounds * CASES:,} cases in {minutes:g} processor minutes, no failure",
-            flush=True,
-        )
+    passed = [fuzz(parser, minutes) for parser in sys.argv[2:] or PARSERS]
+    sys.exit(not all(passed))

@@ -6,6 +6,7 @@ the other end of the block of extremity `x`.
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -68,11 +69,11 @@ class Arrangement:
         """Each chromosome's signed blocks, and whether it is circular."""
         from rearrange.walking import CIRCULAR_END, read_out
 
-        order, ends = (row[0] for row in read_out(self.partners[None]))
-        stops = np.flatnonzero(ends)
+        order, ends = (rows[0].tolist() for rows in read_out(self.partners[None]))
+        stops = [at for at, end in enumerate(ends, 1) if end]
         return tuple(
-            (tuple(blocks.tolist()), bool(ends[stop] == CIRCULAR_END))
-            for blocks, stop in zip(np.split(order, stops[:-1] + 1), stops, strict=True)
+            (tuple(order[begin:stop]), ends[stop - 1] == CIRCULAR_END)
+            for begin, stop in pairwise([0, *stops])
         )
 
     @property

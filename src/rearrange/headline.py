@@ -29,6 +29,13 @@ def about_problem(problem: Problem) -> Facts:
         sequences = ", ".join(f"{name} {size:,}" for name, size in sizes.items())
     else:
         sequences = f"{low:,} to {high:,} per genome, median {median(sizes.values()):g}"
+    circles = sum(int(genome.circular.sum()) for genome in problem.genomes.values())
+    if circles:
+        sequences += (
+            "; " + ("all" if circles == sum(sizes.values()) else f"{circles:,}") + " circular"
+        )
+    else:
+        sequences += "; all linear" + " (--circular reads them as circles)" * (high == 1)
     rows = [("Problem", f"{problem.model.name} {problem.kind}, {what}"), ("Sequences", sequences)]
     if problem.rooted is not None:
         root = "rooted: the root is an ancestor of its own"
@@ -43,10 +50,10 @@ def _score(score: int, lower_bound: int) -> tuple[str, str]:
     return "Best found", f"{score}, not proved optimal; the optimum is at least {lower_bound}"
 
 
-def _solutions(count: Count | None) -> tuple[str, str]:
+def _solutions(count: Count | None, said: tuple[str, ...] = ()) -> tuple[str, str]:
     if count is None:
         return "Solutions", "not counted: no method is in reach"
-    doubt = "".join(f"; {flaw}" for flaw in count.shortfalls if flaw == UNSOUND)
+    doubt = f"; {UNSOUND}" * (UNSOUND in count.shortfalls and UNSOUND not in said)
     which = "" if count.optimal else f" with score {count.score}"
     return "Solutions", f"{count}{which}{'' if count.exact else ', an estimate'}{doubt}"
 
@@ -62,7 +69,11 @@ def about_count(problem: Problem, count: Count) -> Facts:
 
 def count_facts(count: Count, told: tuple[str, ...] = ()) -> Facts:
     """A count by itself, without the notices that have been `told`."""
-    rows = [_score(count.score, count.lower_bound), _solutions(count), ("Method", count.method)]
+    rows = [
+        _score(count.score, count.lower_bound),
+        _solutions(count, count.shortfalls),
+        ("Method", count.method),
+    ]
     if count.seed is not None:
         rows.append(("Seed", str(count.seed)))
     remarks = tuple(each for each in count.notices if each not in told)

@@ -105,6 +105,13 @@ def _parse(source: Source) -> dict[str, Genome]:
     index, line = opening[0]
     if line.startswith("(") or line.upper().startswith("#NEXUS"):
         raise source.error(index, "this looks like a tree, which goes after --tree.")
+    if re.fullmatch(
+        r"[^,;\s]+([,;:\s]+[-+]?[0-9]+){3,}[,;\s$|@)]*", opening[-1][1][:200].rstrip("-+")
+    ):
+        raise source.error(
+            opening[-1][0],
+            "this looks like a block order. Put '>' before each genome's name, as in '>human,1,-3,2'.",
+        )
     raise source.error(
         index,
         "the format is not known. Genomes are block orders under '>name' lines, block "

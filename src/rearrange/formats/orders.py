@@ -1,6 +1,7 @@
 """Block orders: `>name`, then signed blocks, with `$` or `|` after a linear chromosome and `@`
 or `)` after a circular one."""
 
+import logging
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -54,6 +55,7 @@ def parse_orders(source: Source) -> dict[str, Genome]:
     records = _records(source)
     check_limit("genomes", len(records), source.name)
     _take_labels(records, source)
+    _note_wrapping(records, source)
     codes = _Codes(source.name)
     coded = [
         [np.fromiter(map(codes.__getitem__, line.split()), np.int32) for _, line in record.lines]
@@ -141,6 +143,18 @@ def _take_labels(records: list[_Record], source: Source) -> None:
         record.titles[position] = last = label
 
 
+def _note_wrapping(records: list[_Record], source: Source) -> None:
+    """With no end marked anywhere, lines that are read as wrapped could be chromosomes."""
+    if any(len(record.lines) > 1 for record in records) and not any(
+        end in line for record in records for _, line in record.lines for end in _ENDS
+    ):
+        logging.getLogger("rearrange").warning(
+            "%s marks no chromosome's end, so each genome's lines are read as one chromosome. "
+            "If each line is a chromosome, end it with $ (linear) or @ (circular).",
+            source.name,
+        )
+
+
 def _check_words(records: list[_Record], codes: _Codes, source: Source) -> None:
     """Refuse the words that are probably not blocks."""
     numbered = 2 * sum(name.isdigit() for name in codes.names) >= len(codes.names)
@@ -174,6 +188,8 @@ def _fault(word: str, numbered: bool) -> str | None:
         )
     if not name or name[0] in "+-":
         return "is a sign without a block. Write one sign, with no space after it."
+    if not any(letter.isalnum() for letter in name):
+        return "has no letter or digit, so it is not a block."
     if ">" in word:
         return "has a '>', which belongs at the start of a line."
     if re.fullmatch(r"[ACGTUNacgtun]{20,}|[A-Z*]{50,}", word):

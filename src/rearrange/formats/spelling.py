@@ -28,9 +28,10 @@ class Vocabulary:
             lengths = np.array(list(map(len, self._words)), np.int32)
             letters = np.frombuffer(b"".join(self._words) + bytes(8), np.uint8)
             self._table = _eights(letters).copy(), np.cumsum(lengths) - lengths, lengths
-        text = np.empty(self._table[2].take(numbers).sum() + 8, np.uint8)
+        eights, starts, lengths = self._table
+        text = np.empty(lengths.take(numbers).sum() + 8, np.uint8)
         ends = np.zeros(len(bounds), np.int64)
-        _spell(numbers, bounds.astype(np.int64), *self._table, _eights(text), ends)
+        _spell(numbers, bounds.astype(np.int64), eights, starts, lengths, _eights(text), ends)
         whole = text.data
         return [whole[begin:end] for begin, end in pairwise(ends.tolist())]
 

@@ -183,7 +183,12 @@ def _support(samples: Samples, shown: list[Ancestor]) -> Section:
             rows.append((each.name, adjacency, where, f"{each.support[row]:.3f}"))
     if rows:
         title = "The best adjacencies below the threshold, up to 10 for each ancestor"
-        header = "ancestor", "adjacency", f"its ends in {reference.name}", "support"
+        header = (
+            "ancestor",
+            "adjacency",
+            f"where the two lie in {reference.name} (sequence:position)",
+            "support",
+        )
         parts.append(Listing(title, header, rows, 3))
     return Section("Adjacency support", text, parts)
 

@@ -91,6 +91,11 @@ class Folder:
             if hashlib.sha256(data).hexdigest() != record["problem_sha256"]:
                 raise ValueError("its checksum differs from that in run.json")
             fields = json.loads(data)
+            if not (model or any(fields["model"] == each.part.name for each in registry().models)):
+                raise InputError(
+                    f"{self.path} needs the model '{fields['model']}'. Install its plugin, or in "
+                    "Python pass the model: rearrange.read_run(folder, model=...)."
+                )
             model = registry().model(model or fields["model"])
             return problem_from_json(fields, model, tuple(record["notices"]))
 
