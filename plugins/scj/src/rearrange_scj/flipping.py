@@ -94,14 +94,14 @@ def _toggle(web: Web, state: _State, row: int) -> float:
     adding = holder[web.ends[row, 0], side] != row
     left, _, end = walk(row, web.ends[row, 0], web.side, web.ends, holder)
     if end == web.ends[row, 1]:  # A cycle has half the share of the path that it closes.
-        gain: float = -math.log(2)
+        gain = -math.log(2)
     else:
         right = walk(row, web.ends[row, 1], web.side, web.ends, holder)[0]
         gain = web.log_shares[left + right + 1] - web.log_shares[left] - web.log_shares[right]
     gain += web.logs[state.lengths[edge] + adding]
     state.lengths[edge] += 1 if adding else -1
     holder[web.ends[row, 0], side] = holder[web.ends[row, 1], side] = row if adding else NOBODY
-    return gain if adding else -gain
+    return float(gain if adding else -gain)
 
 
 @borrowing
