@@ -110,7 +110,7 @@ def _parse(source: Source) -> dict[str, Genome]:
     ):
         raise source.error(
             opening[-1][0],
-            "this looks like a block order. Put '>' before each genome's name, as in '>human,1,-3,2'.",
+            "this looks like a block order. Put '>' before each name, as in '>human,1,-3,2'.",
         )
     raise source.error(
         index,

@@ -23,6 +23,9 @@ _TRIAL, _FEWEST, _MOST = 8, 16, 20_000
 _TAME, _WILD = 0.6, 1.2
 """Spreads of single estimates: what the trial aims for, and where the interval is in doubt."""
 
+_NARROWEST = 2e-3
+"""Estimates that nearly all agree say little about the rare ones that differ."""
+
 _ALWAYS_SECONDS, _PRECISION_SECONDS, _TAMING_SECONDS, _TASK_SECONDS = 0.1, 20, 60, 0.1
 
 
@@ -102,8 +105,8 @@ def _summary(logs: Floats, finished: bool) -> Estimate:
     value = float(logs.max() + math.log(scaled.mean()))
     quantile, n = float(stdtrit(len(logs) - 1, 0.975)), len(logs)
     error = float(scaled.std(ddof=1) / scaled.mean()) / math.sqrt(n)
-    rounding = 1e-9 * max(1.0, abs(value))
-    low, high = value - quantile * error - rounding, value + quantile * error + rounding
+    reach = max(quantile * error, _NARROWEST)
+    low, high = value - reach, value + reach
     finite = logs[np.isfinite(logs)]
     variance = float(finite.var(ddof=1)) if len(finite) > 1 else math.inf
     sound = error <= 0.3 and n >= _TRIAL and (variance <= _WILD**2 or n >= 100 * error * n**0.5)
