@@ -64,7 +64,7 @@ def test_the_same_test_catches_a_chain_that_stays_cold_or_skips_its_corrections(
     assert uniformity(seen.values(), Exhaustive(problem).count) < FALSE_ALARM
 
 
-@pytest.mark.parametrize("case", ["dcj, unrooted", "hurdles, circular"])
+@pytest.mark.parametrize("case", ["dcj, rooted", "hurdles, circular"])
 def test_scenarios_on_separate_islands_are_drawn_uniformly(case):
     problem = posed(*CASES[case], scenarios=True)
     check_count(problem, "tempered")
@@ -102,9 +102,16 @@ def test_the_genomes_between_two_are_estimated_as_products_of_catalan_numbers():
 
 @pytest.mark.parametrize("model", MODELS)
 def test_a_root_between_two_genomes_may_stand_at_any_step_of_any_scenario(model):
-    problem, simulation = simulated(model, "tree-scenario", blocks=16, chromosomes=1, operations=8)
-    pair = rearrange.count(simulation.genomes, model)
-    assert_estimates(tempered(problem), (pair.score + 1) * pair.count, effort=4)
+    problem, _ = simulated(model, "tree-scenario", blocks=5, operations=4)
+    assert check_count(problem, "tempered") == check_draws(problem, "tempered") > 3
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_scenarios_of_a_larger_median_are_estimated_as_the_branch_and_bound_counts_them(model):
+    _, made = simulated(model, tree=rearrange.parse_tree("(A,B,C);"), blocks=16, operations=15)
+    problem = rearrange.pose(made.genomes, model, problem="median-scenario")
+    assert prepared(problem.without_scenarios(), Budget(), np.random.default_rng(0)).count() > 1
+    assert_estimates(tempered(problem), rearrange.count(problem, sampler="branch").count, effort=2)
 
 
 @pytest.mark.parametrize("model", MODELS)

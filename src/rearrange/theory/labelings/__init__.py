@@ -10,6 +10,7 @@
 | `space` | what a model supplies, and how the chain is run |
 | `search` | the best score that the chain can find |
 | `bound` | a proved lower bound on the score |
+| `rooting` | the root of a tree with scenarios, which is drawn exactly |
 | `solutions` | draws and estimates, for the core |
 | `sampler` | the sampler and its options |
 """

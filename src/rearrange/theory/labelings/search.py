@@ -125,7 +125,7 @@ def searched(problem: Problem, rules: Rules, searches: int, budget: Budget, rng:
             firsts.insert(0, median.genome.partners[None])
             bound = max(bound, median.lower_bound)
     contest = _Contest(
-        Space.of(problem, rules, contracted=True),
+        _contracted(problem, rules),
         (_with_leaves(problem, rules, start) for start in chain(firsts, starts)),
         bound,
         budget.allows(_SECONDS / SECONDS_PER_WORK),
@@ -152,7 +152,7 @@ def searched(problem: Problem, rules: Rules, searches: int, budget: Budget, rng:
 
 def resumed(problem: Problem, rules: Rules, found: Found, better: Ints, rng: Random) -> Found:
     """Search on from a better labeling, which a chain has met."""
-    space, budget = Space.of(problem, rules, contracted=True), current()
+    space, budget = _contracted(problem, rules), current()
     limit = budget.allows(_OPENING_SHARE * _SECONDS / SECONDS_PER_WORK)
     run = _Search(space, space.walk_at(better, searching=True))
     with suppress(OutOfTime), budget.share(0.3).in_force():
@@ -179,6 +179,14 @@ def _simple_labelings(
             draws = solutions.collect(solutions.observe(solutions.start(number, rng))[None], rng)
         assert draws.labelings is not None
         yield rules.repaired(problem, draws.labelings.dense()[0])
+
+
+def _contracted(problem: Problem, rules: Rules) -> Space:
+    """Without the ancestors that have under three neighbours, and may as well copy one."""
+    degrees = [len(below) for below in problem.tree.children]
+    top = next(node for node, degree in enumerate(degrees) if degree > 1)
+    left_out = [node for node, degree in enumerate(degrees) if 1 <= degree <= 1 + (node == top)]
+    return Space.of(problem, rules, left_out)
 
 
 def _with_leaves(problem: Problem, rules: Rules, ancestors: Ints) -> Ints:

@@ -25,6 +25,7 @@ from rearrange.errors import Declined
 from rearrange.methods.edges import edge_solutions, edges_of, scenarios_on
 from rearrange.problem import Problem
 from rearrange.sampler import Chain, Improved, Solutions
+from rearrange.theory.labelings.rooting import has_passing_root, with_root
 from rearrange.theory.labelings.search import Found, resumed
 from rearrange.theory.labelings.space import SECONDS_PER_WORK, Rules, Space
 from rearrange.theory.labelings.walk import KEPT, Guide, Walk
@@ -69,7 +70,7 @@ class _Labelings(Chain[State]):
     def __init__(self, problem: Problem, rules: Rules, found: Found, rng: Random) -> None:
         # A copy of the problem has its own entries in the cache of edges.
         self.problem, self.rules, self.found = evolve(problem), rules, found
-        self.space = Space.of(problem, rules)
+        self.space = Space.of(problem, rules, [0] if has_passing_root(problem) else [])
         self.effort = current().effort
         walk = self._walk_at(found.labelings[0])
         self.score = int(walk.now[0]["score"])
@@ -96,7 +97,7 @@ class _Labelings(Chain[State]):
         now, graph = walk.now[0], self.space.graph
         lively, regions = np.zeros(walk.kept.shape, np.bool_), 0
         for labeling in self.found.labelings[1:]:
-            lively |= labeling != walk.kept
+            lively |= (labeling != walk.kept) & graph.free[:, None]
         self.guide = Guide.of(walk.kept.copy(), graph, lively)
         for _ in range(_SCOUTING_SWEEPS):
             batch = min(1 + len(self.guide.seeds) // _SEEDS_PER_REGION, 200)
@@ -118,10 +119,13 @@ class _Labelings(Chain[State]):
         walk.now[0]["content"] = self.found.resumed >= _MOST_RESTARTS
         return walk
 
+    def _whole(self, walk: Walk) -> Ints:
+        return walk.kept[self.space.stand_ins]
+
     def _run(self, walk: Walk, regions: int, rng: Random) -> None:
         self.space.run(walk, self.guide, regions, rng)
         if walk.now[0]["score"] < self.score:
-            better = resumed(self.problem, self.rules, self.found, walk.kept, rng)
+            better = resumed(self.problem, self.rules, self.found, self._whole(walk), rng)
             raise Improved(solutions_of(self.problem, self.rules, better, rng))
 
     def _errors(self, walk: Walk, edges: Ints, rng: Random) -> Floats:
@@ -143,7 +147,7 @@ class _Labelings(Chain[State]):
         return state
 
     def observe(self, state: State) -> Array:
-        return state.walk.kept[self.space.graph.free]
+        return self._whole(state.walk)[list(self.problem.ancestors)]
 
     def collect(self, observations: Array, rng: Random) -> Draws:
         labelings = self.rules.genomes(observations)
@@ -201,7 +205,12 @@ class _Scenarios(_Labelings):
         return self._log_counts[key]
 
     def _errors(self, walk: Walk, edges: Ints, rng: Random) -> Floats:
-        logs = [self._log_scenarios(walk.kept[ends], rng) for ends in self.space.graph.ends[edges]]
+        logs = []
+        for ends in self.space.graph.ends[edges]:
+            logs.append(self._log_scenarios(walk.kept[ends], rng))
+            if self.problem.tree.parents[ends[1]] != ends[0]:  # The root is somewhere on this edge.
+                pair = map(Arrangement, self.rules.genomes(walk.kept[ends]))
+                logs[-1] += math.log(self.problem.model.distance(*pair) + 1)
         errors: Floats = logs - walk.measures.weights[KEPT, edges]
         return errors
 
@@ -232,4 +241,5 @@ class _Scenarios(_Labelings):
     def collect(self, observations: Array, rng: Random) -> Draws:
         labelings = Labelings.from_dense(self.rules.genomes(observations))
         with evolve(current(), effort=self.effort * _EDGE_EFFORT).in_force():
-            return scenarios_on(self.problem, labelings, rng)
+            draws = scenarios_on(self.problem, labelings, rng)
+        return with_root(self.problem, draws, rng) if has_passing_root(self.problem) else draws

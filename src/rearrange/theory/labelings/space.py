@@ -1,6 +1,7 @@
 """The labelings of one tree under one model, and the means to run a chain on them."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from typing import ClassVar, Self
 
 import numpy as np
@@ -58,16 +59,12 @@ class Space:
     """For each node, the one whose genome it has: itself, unless it is left out of the graph."""
 
     @classmethod
-    def of(cls, problem: Problem, rules: Rules, contracted: bool = False) -> Self:
-        """With `contracted`, ancestors with under three neighbours are left out. That keeps the
-        best score, since they may as well copy a neighbour."""
+    def of(cls, problem: Problem, rules: Rules, left_out: Collection[int] = ()) -> Self:
+        """The ancestors that are left out copy their first child. None has three neighbours."""
         tree = problem.tree
         stand_ins = np.arange(len(tree))
-        if contracted:
-            top = next(node for node, below in enumerate(tree.children) if len(below) > 1)
-            for node, below in reversed(list(enumerate(tree.children))):
-                if len(below) == 1 or (node == top and len(below) == 2):
-                    stand_ins[node] = stand_ins[below[0]]
+        for node in sorted(left_out, reverse=True):
+            stand_ins[node] = stand_ins[tree.children[node][0]]
         ends = stand_ins[np.array(tree.edges)]
         free = stand_ins == np.arange(len(tree))
         free[list(problem.known)] = False
@@ -87,7 +84,7 @@ class Space:
     def run(self, walk: Walk, guide: Guide, regions: int, rng: Random) -> None:
         """Make the excursions of so many regions."""
         now = walk.now[0]
-        now["regions"] = regions
+        now["regions"] = regions if len(guide.ancestors) else 0
         while now["regions"] or now["tries"]:
             current().check()
             now["pause"] = now["work"] + _WORK_PER_CALL
