@@ -76,11 +76,11 @@ def giving_up():
 
 def particles():
     rearrange.sample(at_distance(30), n=50, seed=1)
-    for distance, precision, goal in ((100, 0.05, "5% in 1 s"), (300, 0.1, "10% in 10 s")):
+    for distance, precision, goal in ((100, 0.04, "5% in 1 s"), (300, 0.06, "10% in 10 s")):
         problem = at_distance(distance)
         runs = [
             timed(partial(rearrange.count, problem, precision=precision, seed=seed))
-            for seed in range(10 if distance == 100 else 6)
+            for seed in range(16 if distance == 100 else 8)
         ]
         error = np.std([found.log10 for found, _ in runs], ddof=1) * math.log(10)
         job = f"count at distance {distance}, spread between runs {error:.1%}"
@@ -100,7 +100,7 @@ def effective_rate(problem, sampler, allowed):
     steps = max(1, int(allowed / chain.cost / CHAINS / 4))
     states, burn_in = timed(lambda: [chain.walk(state, steps, RNG) for state in states])
     steps = max(8, int(steps * allowed / burn_in))
-    gap, looks = steps // 1000 + 1, []
+    gap, looks = steps // 4000 + 1, []
     began = time.process_time()
     for _ in range(steps // gap):
         states = [chain.walk(state, gap, RNG) for state in states]

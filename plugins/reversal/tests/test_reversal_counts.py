@@ -36,6 +36,16 @@ def test_a_count_is_the_sum_over_the_first_steps(to_identity, nested):
             checked += 1
 
 
+def test_long_rows_of_shared_adjacencies_inside_hurdles_are_counted_exactly(to_identity):
+    def two_transpositions(length):
+        first = [*range(2, length + 2), 1]
+        return to_identity([*first, length + 2, *(block + length + 2 for block in first)])
+
+    # A merge cuts one gap in each hurdle, so the count is quadratic in the length of the rows.
+    a, b, c = (check_count(two_transpositions(n), "exact", against="search") for n in (1, 2, 3))
+    assert exact(two_transpositions(1001)) == a + 1000 * (b - a) + 499_500 * (c - 2 * b + a)
+
+
 def test_counts_do_not_overflow(to_identity):
     # One reversal crosses 29 nested ones, so a single part holds them all.
     order = list(range(1, 63))

@@ -46,7 +46,7 @@ def test_every_scenario_of_two_hurdles_is_reached_uniformly(to_identity, sampler
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS[:-1])
-@pytest.mark.parametrize("order", [TWO_HURDLES, "3 1 2 4 6 5"])
+@pytest.mark.parametrize("order", [TWO_HURDLES, "4 1 2 3 5 7 6"])
 def test_draws_with_two_hurdles_pass_the_kit(to_identity, sampler, order):
     check_draws(to_identity(order), sampler, n=300, against="exact")
 
@@ -54,6 +54,10 @@ def test_draws_with_two_hurdles_pass_the_kit(to_identity, sampler, order):
 @pytest.mark.parametrize("sampler", [Particles(population=1), Particles(population=3, tabled=0)])
 def test_tiny_populations_are_uniform_too(to_identity, sampler):
     check_draws(to_identity("-3 2 1 -4 5 -6"), sampler, n=800, against="exact")
+
+
+def test_merges_are_uniform_over_a_row_of_shared_adjacencies(to_identity):
+    assert check_draws(to_identity("4 1 2 3 5 7 6"), "exact", n=4000, against="search") > 1492
 
 
 def test_the_general_window_chain_is_uniform(to_identity):

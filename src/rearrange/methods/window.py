@@ -16,6 +16,7 @@ import math
 from abc import ABC, abstractmethod
 from functools import lru_cache
 from itertools import islice, pairwise
+from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen, validators
@@ -67,7 +68,7 @@ class Window(Sampler):
     name = "window"
     problems = ("pairwise",)
     guarantee = "chain"
-    priority = 1
+    priority: ClassVar[int | None] = 1
 
     width: int | None = field(
         default=None,
@@ -163,7 +164,7 @@ class _FromSteps(Stretches):
         return proposal, gains
 
     def _fill(self, rows: Array, genome: Arrangement, end: Arrangement, rng: Random) -> float:
-        """Draw the genomes of a stretch. Returns the logarithm of the product of its step counts."""
+        """Draw the genomes of a stretch. Returns the log of the product of its step counts."""
         total = 0.0
         for row in rows[:-1]:
             steps = _steps(self.model, genome, end)

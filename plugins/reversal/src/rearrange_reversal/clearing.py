@@ -7,12 +7,12 @@ factor is the hurdle's *ease*.
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rearrange.kernels import borrowing, inlined
-from rearrange.plugin import Array, Floats, Ints, Random
+from rearrange.plugin import Floats, Ints, Random
 from rearrange_reversal.diagram import pair_of, reverse
 from rearrange_reversal.distance import Survey, examine
 from rearrange_reversal.hurdles import Slots, link_cycles, list_clearing
@@ -31,7 +31,7 @@ class Room(NamedTuple):
 
 
 @borrowing
-def inspect(particle: Array, left: int, mate: Ints, survey: Survey, ease: Floats) -> int:
+def inspect(particle: Any, left: int, mate: Ints, survey: Survey, ease: Floats) -> int:
     """Remove a particle that has lost its way, and size up its hurdles. Returns the runs, or 0.
 
     A hurdle's factor is the length of its cycles, on average over its gaps.
@@ -58,7 +58,7 @@ def inspect(particle: Array, left: int, mate: Ints, survey: Survey, ease: Floats
 
 
 @borrowing
-def clear(particle: Array, left: int, u: Floats, room: Room, rng: Random) -> tuple[int, float]:
+def clear(particle: Any, left: int, u: Floats, room: Room, rng: Random) -> tuple[int, float]:
     """Make a sorting cut or merge in `room.mate`. Returns its code and its mass over its chance."""
     survey, slots = room.survey, room.slots
     runs = inspect(particle, left, room.mate, survey, room.ease)

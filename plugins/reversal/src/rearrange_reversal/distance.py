@@ -106,7 +106,8 @@ def find_cycles(mate: Ints, survey: Survey) -> tuple[int, int]:
         while not length or entry != 2 * first:
             passed = survey[entry >> np.uint32(1)]
             passed.cycle, passed.direction = first, entry & 1
-            length, backward, last = length + 1, backward | entry & 1, max(last, entry >> 1)
+            length, backward = length + 1, backward | int(entry) & 1
+            last = max(last, int(entry) >> 1)
             entry = np.uint32(mate[entry ^ np.uint32(1)])
         cycle = survey[first]
         cycle.length, cycle.reach, cycle.good = length, last, backward | (length == 1)

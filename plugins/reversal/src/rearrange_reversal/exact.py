@@ -47,7 +47,8 @@ class Tabled(Independent):
                 raise _refusal(outlook.distance, "work")
             self.most_steps = max(self.most_steps, outlook.most_steps)
             bits = max(bits, _most_bits(outlook))
-            draw_work += (2 + outlook.most_steps // 4) * gaps * (1 + outlook.distance // 4)
+            tried = min(outlook.most_steps, outlook.distance**2)
+            draw_work += (2 + tried) * gaps * (1 + outlook.distance // 8) + outlook.most_steps // 8
         self.cost = _SECONDS_PER_WORK * (draw_work + 10)
         self.table, search = self._searched(_primes(int(bits / _PRIME_BITS) + 1), limit, budget)
         self.log_weight = float(self.table.log_weights[search.roots].sum())
@@ -85,7 +86,7 @@ class Tabled(Independent):
             weight = sum(unit * residue for unit, residue in zip(units, residues, strict=True))
             alone *= (weight * fmpz.fac_ui(distance) % modulus) ** copies
             orders *= fmpz.fac_ui(distance) ** copies
-        return int(fmpz.fac_ui(self.score) // orders * alone)
+        return int(math.factorial(self.score) // orders * alone)
 
     def moves(self, n: int, rng: Random) -> Ints:
         """Independent uniform scenarios, as moves."""
@@ -107,7 +108,10 @@ class Tabled(Independent):
 
 def _is_promising(outlook: Outlook, gaps: int, limit: int, budget: Budget) -> bool:
     """A part with s splits has, in practice, far more than 2^sqrt(s) states."""
-    per_state = outlook.most_steps * gaps
+    tried = (
+        outlook.most_steps if outlook.fortress else min(outlook.most_steps, 8 * outlook.distance**2)
+    )
+    per_state = outlook.most_steps + tried * gaps
     forecast = 2 ** min(math.sqrt(outlook.splits), 99) * outlook.splits * gaps
     return (
         gaps <= _MOST_GAPS

@@ -7,10 +7,12 @@ from attrs import frozen
 
 from rearrange.plugin import Arrangement, Budget, Floats, Ints, OverBudget
 from rearrange_reversal.diagram import Diagram, diagram_of, operations_of
+from rearrange_reversal.parts import parts_of
 from rearrange_reversal.steps import Outlook, outlook_of
 
 _CALL_SECONDS = 1.0
 """The longest that a kernel may keep Python waiting, at an effort of 1."""
+_MOST_STEPS = 50_000_000
 
 
 @frozen(eq=False)
@@ -23,13 +25,12 @@ class Frame:
 
     @classmethod
     def of(cls, source: Arrangement, target: Arrangement) -> Self:
-        """Only a merge of hurdles can cut an adjacency that the genomes share."""
-        names, mate = diagram_of(source, target)
-        outlook = outlook_of(mate)
-        if outlook.penalty < 2:
-            kept = mate != np.arange(len(mate)) ^ 1
-            names, mate = names[kept], (np.cumsum(kept, dtype=np.int32) - 1)[mate[kept]]
-        return cls(Diagram(np.arange(len(mate), dtype=np.int32), mate), names, outlook)
+        """Keep the gaps of all parts. They include the shared adjacencies that a merge can cut."""
+        names, mate = whole = diagram_of(source, target)
+        parts = parts_of(whole)
+        kept = np.isin(names, parts.points[: parts.ends.max(initial=0)])
+        names, mate = names[kept], (np.cumsum(kept, dtype=np.int32) - 1)[mate[kept]]
+        return cls(Diagram(np.arange(len(mate), dtype=np.int32), mate), names, outlook_of(mate))
 
     def operations(self, scenarios: Ints) -> Ints:
         """A batch of scenarios, given as moves on numbered points, as operations."""
@@ -44,11 +45,12 @@ class Frame:
         seconds: Floats = 2e-7 + 3e-8 * gaps + 5e-9 * pairs * share**2
         return seconds
 
-
-def check_step_cost(seconds: float, distance: int, budget: Budget) -> None:
-    """Refuse a chain that is too slow to take even one step."""
-    if seconds > budget.effort * _CALL_SECONDS:
-        raise OverBudget(
-            f"at a distance of {distance:,}, one step of this chain takes too long. The sampler "
-            "'particles' reaches further, and --effort raises the limit."
-        )
+    def check_cost(self, seconds: float, budget: Budget) -> None:
+        """Refuse a chain that is too slow to take even one step."""
+        if seconds > budget.effort * _CALL_SECONDS or self.outlook.most_steps > budget.allows(
+            _MOST_STEPS
+        ):
+            raise OverBudget(
+                f"at a distance of {self.outlook.distance:,}, one step of this chain is too slow. "
+                "The sampler 'particles' reaches further, and --effort raises the limit."
+            )

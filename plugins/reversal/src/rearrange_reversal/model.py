@@ -1,7 +1,8 @@
 """The reversal model."""
 
+import math
 from collections.abc import Iterator, Mapping
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 
@@ -19,8 +20,9 @@ from rearrange.plugin import (
 )
 
 _MOST_STEPS = 30_000_000
-_MOST_LISTING_WORK = 20_000**2
-_MOST_NOTICE_PAIRS = 300
+_MOST_LISTING_WORK = 15_000**2
+_MOST_NOTICE_PAIRS, _MOST_NOTICE_BLOCKS = 300, 1_000_000
+"""Past either, in all pairs together, genomes are compared with the first one only."""
 _POINTS_PER_CALL = 200_000_000
 
 
@@ -78,7 +80,11 @@ class Reversal(SingleChromosome):
         from rearrange_reversal.replaying import gaps_cut, laid_out
 
         _, where = laid_out(start.partners)
-        spans = gaps_cut(where, np.ascontiguousarray(scenarios, np.int32))
+        spans = np.empty((*scenarios.shape[:2], 2), np.int32)
+        batch = max(1, _POINTS_PER_CALL // (1 + scenarios.shape[1] ** 2))
+        for done in range(0, len(scenarios), batch):
+            rows = slice(done, done + batch)
+            spans[rows] = gaps_cut(where, np.ascontiguousarray(scenarios[rows], np.int32))
         spans += np.array([2, 1] if _is_circular(start) else [1, 0], np.int32)
         return spans
 
@@ -86,13 +92,12 @@ class Reversal(SingleChromosome):
         """Say when another strand, or a circular reading, would bring two genomes closer."""
         linear = {name: each.directed for name, each in genomes.items() if not each.circular[0]}
         names = list(linear)
-        pairs = (
-            list(combinations(names, 2))
-            if len(names) * (len(names) - 1) <= 2 * _MOST_NOTICE_PAIRS
-            else [(names[0], name) for name in names[1:]]
-        )
+        blocks = max((genome.size for genome in linear.values()), default=1)
+        few = math.comb(len(names), 2) <= min(_MOST_NOTICE_PAIRS, _MOST_NOTICE_BLOCKS / blocks)
+        pairs = combinations(names, 2) if few else product(names[:1], names[1:])
         flips, circles = [], []
         for one, other in pairs:
+            current().check()
             source, target = linear[one], linear[other]
             written = self.distance(source, target)
             if (flipped := self.distance(source, _flipped(target))) < written:

@@ -14,7 +14,7 @@ compared. The mean weight at the end is an unbiased estimate of scenarios / (dis
 """
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -115,7 +115,7 @@ def _step(herd: Population, step: int, left: int, guide: Guide, room: Room, rng:
             factor /= clearing
         else:
             code, particle.cycles, factor = split_some_cycle(
-                entries, cycles, particle.cycles + 0, particle.mass, guide, rng
+                entries, cycles, particle.cycles, particle.mass, guide, rng
             )
             factor *= particle.mass / (1 - clearing)
         herd.codes[step, index] = code
@@ -125,7 +125,7 @@ def _step(herd: Population, step: int, left: int, guide: Guide, room: Room, rng:
 
 
 @inlined
-def _weigh(particle: Array, entries: Ints, cycles: Array, left: int, masses: Floats) -> None:
+def _weigh(particle: Any, entries: Ints, cycles: Array, left: int, masses: Floats) -> None:
     particle.mass = weigh_cycles(entries, cycles[: particle.cycles], masses)
     particle.log_promise = particle.log_hurdles
     if particle.penalty:  # As if half of the mass in the bad components were that of reversals.
@@ -203,7 +203,7 @@ def _breed(herd: Population, members: Ints, copies: Ints, log_mean: float, paren
         for _ in range(1, copies[place]):
             while copies[free]:
                 free += 1
-            _copy(herd, members[free] + 0, old + 0)
+            _copy(herd, members[free], old)
             parents[members[free]], free = old, free + 1
 
 

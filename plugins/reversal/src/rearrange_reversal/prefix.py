@@ -16,7 +16,7 @@ import numpy as np
 from rearrange.kernels import below, borrowing, kernel
 from rearrange.plugin import Array, Budget, Chain, Draws, Ints, Random
 from rearrange_reversal.diagram import copy_into, pair_of, reverse
-from rearrange_reversal.frame import Frame, check_step_cost
+from rearrange_reversal.frame import Frame
 from rearrange_reversal.replaying import named_moves
 from rearrange_reversal.steps import Bench, blank_bench, list_steps
 
@@ -41,7 +41,7 @@ class PrefixChain(Chain[Beginnings]):
         self.cost = 2e-6 + self.score * float(frame.listing_seconds(np.array([self.score]))[0])
         self.cost += self.score * 2e-8 * frame.diagram.gaps
         self.sweep, self.unique = max(1, self.score), self.score < 2
-        check_step_cost(self.cost + 1e-8 * self.score * frame.diagram.gaps, self.score, budget)
+        frame.check_cost(self.cost + 2e-7 * self.score**2, budget)  # The state is quadratic too.
 
     def start(self, number: int, rng: Random) -> Beginnings:
         levels = self.score + 1

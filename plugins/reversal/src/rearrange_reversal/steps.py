@@ -19,7 +19,13 @@ import numpy as np
 from rearrange.kernels import borrowing, inlined, kernel
 from rearrange.plugin import Ints
 from rearrange_reversal.diagram import extract, group, name_move, pair_code, pair_of, reverse
-from rearrange_reversal.distance import Survey, blank_survey, diagram_distance, examine
+from rearrange_reversal.distance import (
+    Survey,
+    blank_survey,
+    count_hurdles,
+    diagram_distance,
+    examine,
+)
 from rearrange_reversal.hurdles import Slots, blank_slots, link_cycles, list_clearing
 
 
@@ -50,6 +56,7 @@ class Outlook(NamedTuple):
 
     distance: int
     penalty: int
+    fortress: bool
     most_steps: int
     """An upper bound on the number of candidates."""
     splits: int
@@ -75,8 +82,9 @@ def outlook_of(mate: Ints) -> Outlook:
             pairs += length * (length - 1) // 2
             splits += backward[gap] * (length - backward[gap])
             work += sizes[gap] ** 2
+    fortress = count_hurdles(survey, runs)[0] < penalty
     most_steps = gaps * (gaps - 1) // 2 if runs > 1 else pairs
-    return Outlook(cycle_splits + penalty, penalty, most_steps, splits, work)
+    return Outlook(cycle_splits + penalty, penalty, fortress, most_steps, splits, work)
 
 
 @kernel
@@ -163,7 +171,7 @@ def _mark_closers(begin: int, tour: Ints, across: Ints, members: Ints, codes: In
     for step in range(begin, len(tour)):
         position = tour[np.uint64(step)]
         other = across[np.uint32(position)]
-        closes = np.int64((begin <= other) & (other < step))
+        closes = 1 if (begin <= other) & (other < step) else 0
         side, sign = position ^ closes, 1 - 2 * closes
         lone, total, squares = lone + sign, total + sign * side, squares + sign * side * side
         if lone == 2 and not total & 1:

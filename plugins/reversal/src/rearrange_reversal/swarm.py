@@ -25,9 +25,9 @@ from rearrange_reversal.population import Population, blank_population, grow, li
 from rearrange_reversal.steps import outlook_of
 
 _FEWEST, _USUAL = 8, 64
-_DRAWS_PER_POPULATION = 6
+_DRAWS_PER_POPULATION = 10
 """How many independent draws a population should be worth."""
-_PARTICLES_PER_STEP = 0.8
+_PARTICLES_PER_STEP = 0.45
 """The length of a step of the stream, in units of the particles that are worth one draw."""
 _POPULATION_SECONDS, _POPULATION_BYTES = 3.0, 250e6
 _CACHED_BYTES = 2e6
@@ -65,8 +65,7 @@ class Swarm:
         most = budget.effort * min(
             _POPULATION_SECONDS / self.particle_seconds, _POPULATION_BYTES / self.particle_bytes
         )
-        too_many = (size or 0) * self.particle_bytes > budget.allows(4 * _POPULATION_BYTES)
-        if too_many:
+        if size and size * self.particle_bytes > budget.allows(4 * _POPULATION_BYTES):
             raise OverBudget(f"{size:,} particles take too much memory. --effort raises the limit.")
         if gaps > MOST_GAPS or most < _FEWEST or self.clearing > budget.allows(_MOST_CLEARING):
             raise self._refusal()
@@ -118,7 +117,7 @@ class Swarm:
         return herd, herd.particles["log_weight"] + self.log_scale
 
     def estimate(self, effort: int, rng: Random) -> float:
-        """The logarithm of the mean weight of `effort` populations, joined while they fit in cache."""
+        """The log of the mean weight of `effort` populations, joined while they fit in cache."""
         runs = math.ceil(effort / max(1, _CACHED_BYTES // (self.size * self.particle_bytes)))
         size = self.size * effort // runs
         return _log_mean(np.array([_log_mean(self._grown(size, rng)[1]) for _ in range(runs)]))
@@ -132,7 +131,7 @@ class Swarm:
             if place < running[-1]:
                 break
             place -= int(running[-1])
-        copies = np.diff(running, prepend=0)
+        copies = running - np.concatenate([[0], running[:-1]])
         chosen = np.flatnonzero(copies)
         codes, founders = lineages(herd, chosen)
         order = np.argsort(founders, kind="stable")

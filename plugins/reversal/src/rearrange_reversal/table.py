@@ -21,7 +21,7 @@ from rearrange_reversal.diagram import (
     pair_of,
     reverse,
 )
-from rearrange_reversal.distance import examine
+from rearrange_reversal.distance import count_hurdles, examine
 from rearrange_reversal.hurdles import link_cycles, list_clearing
 from rearrange_reversal.parts import Parts, find_parts
 from rearrange_reversal.steps import Bench, blank_bench, list_splits
@@ -30,7 +30,6 @@ STATES, PENDING, EDGES, WORK, REACH, ROOTS = range(6)
 """The entries of `Search.tally`. `REACH` is the largest distance of a finished state."""
 
 FINISHED, PAUSED, FULL = range(3)
-_END_OF_MOVE = -1
 
 
 class Table(NamedTuple):
@@ -56,7 +55,8 @@ class Search(NamedTuple):
     pending: Ints
     """A stack of rows: a state, where its edges begin (-1 until it is expanded), its distance."""
     edges: Ints
-    """A stack with, for each sorting reversal of each open state, the states that it leaves."""
+    """A stack with, for each sorting reversal of each open state, the states that it leaves, and
+    then minus the number of reversals that it stands for."""
     roots: Ints
     """The state of each part that was asked for."""
     tally: Ints
@@ -68,6 +68,7 @@ class Room(NamedTuple):
     bench: Bench
     mate: Ints
     rings: Ints
+    widths: Ints
     codes: Ints
 
 
@@ -75,7 +76,8 @@ class Room(NamedTuple):
 def blank_room(gaps: int, most_steps: int) -> Room:
     """Room for parts of up to so many gaps and candidates."""
     mate, rings = np.empty(2 * gaps, np.int32), np.empty(8 * gaps, np.int32)
-    return Room(blank_bench(gaps), mate, rings, np.empty(most_steps + 1, np.int64))
+    widths = np.empty(gaps, np.int32)
+    return Room(blank_bench(gaps), mate, rings, widths, np.empty(most_steps + 1, np.int64))
 
 
 @borrowing
@@ -104,7 +106,7 @@ def _slot_of(key: Ints, table: Table) -> int:
     mixed = np.uint64(0)
     for length in key:
         mixed = (mixed + np.uint64(length)) * np.uint64(0x9E3779B97F4A7C15)
-    slot = np.int64(mixed >> np.uint64(32))
+    slot = int(np.int64(mixed >> np.uint64(32)))
     while True:
         slot = (slot + 1) & (len(table.slots) - 1)
         state = table.slots[slot]
@@ -130,16 +132,28 @@ def rehash(table: Table, states: int, gaps: int) -> None:
 
 
 @borrowing
-def list_candidates(mate: Ints, bench: Bench, codes: Ints) -> tuple[int, int]:
-    """List the splits, safe or not, and the other sorting reversals. Also gives the distance."""
+def list_candidates(mate: Ints, bench: Bench, codes: Ints, widths: Ints) -> tuple[int, int]:
+    """List the splits, safe or not, and the other sorting reversals. Also gives the distance.
+
+    Except in a fortress, merges that differ only within a row of shared adjacencies leave the same
+    parts. The first gap of the row stands for all, and `widths` gets how many each gap stands for.
+    """
     survey = bench.survey[: len(mate) // 2]
     splits, penalty, runs = examine(mate, survey)
     link_cycles(survey)
     for gap in range(len(survey)):
-        bench.members[gap] = gap
+        bench.members[gap], widths[gap] = gap, 1
     found = list_splits(bench.members[: len(survey)], survey, codes)
     if penalty:
-        found += list_clearing(survey, runs, bench.slots, bench.trial, codes[found:])
+        if count_hurdles(survey, runs)[0] == penalty:
+            for gap in range(len(survey) - 1, 0, -1):
+                if mate[2 * gap] == 2 * gap + 1 and mate[2 * gap - 2] == 2 * gap - 1:
+                    widths[gap - 1], widths[gap] = widths[gap] + 1, 0
+        clearing = codes[found:]
+        for code in clearing[: list_clearing(survey, runs, bench.slots, bench.trial, clearing)]:
+            left, right = pair_of(code)
+            codes[found] = code
+            found += widths[left] > 0 and widths[right] > 0
     return found, splits + penalty
 
 
@@ -180,7 +194,7 @@ def _expand(top: int, table: Table, search: Search, room: Room) -> bool:
     mate, begin = room.mate[: len(key)], tally[EDGES]
     for position in range(len(key)):
         mate[position] = (position + key[position]) % len(key)
-    found, distance = list_candidates(mate, bench, room.codes)
+    found, distance = list_candidates(mate, bench, room.codes, room.widths)
     for code in room.codes[:found]:
         if not _has_room(len(mate) // 2, table, search):
             tally[PENDING], tally[EDGES] = top + 1, begin
@@ -196,10 +210,11 @@ def _expand(top: int, table: Table, search: Search, room: Room) -> bool:
                     extract(mate, members, bench.rank, piece)
                     search.edges[tally[EDGES]] = _enter(piece, room.rings, table, search)
                     tally[EDGES] += 1
-            search.edges[tally[EDGES]] = _END_OF_MOVE
+            search.edges[tally[EDGES]] = -room.widths[left] * room.widths[right]
             tally[EDGES] += 1
         reverse(mate, left, right)
-    tally[WORK] += (found + 1) * (len(mate) // 2 + len(search.primes) // 2)
+    gaps = len(mate) // 2
+    tally[WORK] += (found + 1) * (gaps + len(search.primes) // 2) + gaps * gaps // 32
     search.pending[top, 1], search.pending[top, 2] = begin, distance
     return True
 
@@ -211,21 +226,20 @@ def _finish(top: int, table: Table, search: Search) -> None:
     edges = search.edges[begin : search.tally[EDGES]]
     largest, scaled, term = -np.inf, 0.0, 0.0
     for edge in edges:
-        if edge != _END_OF_MOVE:
+        if edge >= 0:
             term += table.log_weights[edge]
             continue
         if term > largest:
             largest, scaled = term, scaled * math.exp(largest - term)
-        scaled, term = scaled + math.exp(term - largest), 0.0
+        scaled, term = scaled - edge * math.exp(term - largest), 0.0
     table.log_weights[state] = largest + math.log(scaled / distance)
     for column in range(len(search.primes)):
         prime, total, product = search.primes[column], 0, 1
         for edge in edges:
-            if edge == _END_OF_MOVE:
+            product *= search.residues[edge, column] if edge >= 0 else -edge
+            product = product % prime if product >= prime else product
+            if edge < 0:
                 total, product = total + product, 1
-            else:
-                product *= search.residues[edge, column]
-                product = product % prime if product >= prime else product
         search.residues[state, column] = total % prime * search.inverses[distance, column] % prime
     search.tally[EDGES] = begin
     search.tally[REACH] = max(search.tally[REACH], distance)

@@ -17,6 +17,7 @@ from rearrange_reversal.diagram import (
     extract,
     flip,
     name_move,
+    pair_code,
     pair_of,
     reverse,
 )
@@ -66,7 +67,7 @@ def _draw(parts: Parts, table: Table, room: Room, hand: _Hand, moves: Ints, rng:
         begin, end, first, last = stack[top, 0], stack[top, 1], stack[top, 2], stack[top, 3]
         _swap_earliest(times[first:last])
         if end - begin == 4:
-            name_move(hand.points[begin:end], np.int64(0), np.int64(1), moves[times[first]])
+            name_move(hand.points[begin:end], 0, 1, moves[times[first]])
             continue
         left, right = pair_of(_choose(hand.mate[begin:end], table, room, rng))
         name_move(hand.points[begin:end], left, right, moves[times[first]])
@@ -108,7 +109,7 @@ def _push_parts(begin: int, end: int, first: int, room: Room, hand: _Hand, rows:
 def _choose(mate: Ints, table: Table, room: Room, rng: Random) -> int:
     """A sorting reversal, in proportion to the scenarios that begin with it."""
     bench = room.bench
-    found, distance = list_candidates(mate, bench, room.codes)
+    found, distance = list_candidates(mate, bench, room.codes, room.widths)
     whole = log_weight(mate, room.rings, table)
     share, chosen = rng.random() * distance, 0
     for code in room.codes[:found]:
@@ -122,8 +123,9 @@ def _choose(mate: Ints, table: Table, room: Room, rng: Random) -> int:
                 if len(members) > 2:
                     extract(mate, members, bench.rank, bench.piece)
                     term += log_weight(bench.piece[: 2 * len(members)], room.rings, table)
-            share, chosen = share - math.exp(term), code
+            share, chosen = share - room.widths[left] * room.widths[right] * math.exp(term), code
         reverse(mate, left, right)
         if share < 0:
             break
-    return chosen
+    left, right = pair_of(chosen)
+    return pair_code(left + below(room.widths[left], rng), right + below(room.widths[right], rng))

@@ -19,7 +19,7 @@ from rearrange.kernels import below, borrowing, kernel
 from rearrange.plugin import Array, Budget, Chain, Declined, Draws, Floats, Ints, Random
 from rearrange.theory.splits import draw_splits
 from rearrange_reversal.diagram import copy_into
-from rearrange_reversal.frame import Frame, check_step_cost
+from rearrange_reversal.frame import Frame
 from rearrange_reversal.replaying import rejoin
 from rearrange_reversal.sorting import sorting_moves
 
@@ -50,7 +50,7 @@ class TemperingChain(Chain[Replicas]):
         replicas = replicas or 2 + int(3 * math.sqrt(self.score))
         self.cost = 2e-6 + replicas * self.score * (1.5e-7 + 5e-9 * frame.diagram.gaps)
         self.sweep, self.unique = replicas, self.score < 2
-        check_step_cost(self.cost, self.score, budget)
+        frame.check_cost(self.cost, budget)
         coldness = np.geomspace(2, 0.3 / (1 + self.score), replicas - 2)
         self.heats = np.concatenate([[0], np.exp(-coldness), [1]])
         state = self.start(0, rng)
@@ -89,7 +89,8 @@ class _Room(NamedTuple):
     """The two points of each slot of the window's cycles."""
     splits: Ints
     turns: Ints
-    """Rows: whose turn a step is, as the row of a cycle's first split, and that cycle's progress."""
+    """Column 0: the cycle whose turn a step is, as its first row of `splits`. Column 1, in that
+    row: how many of its splits are made."""
     scratch: Ints
     moves: Ints
     circles: Ints
@@ -163,12 +164,11 @@ def _draw_stretch(old: Ints, room: _Room, rng: Random) -> None:
             x, slots = room.ahead[y], slots + 1
         if slots > first:
             draw_splits(slots - first, splits[steps:], room.scratch, rng)
-            own = steps
-            for steps in range(own + 1, own + slots - first):
-                splits[steps - 1, 0] += first
-                splits[steps - 1, 1] += first
-                other = below(steps, rng)
-                turns[steps - 1, 0] = turns[other, 0]
+            own, steps = steps, steps + slots - first - 1
+            for row in range(own, steps):
+                splits[row, 0], splits[row, 1] = first + splits[row, 0], first + splits[row, 1]
+                other = below(row + 1, rng)
+                turns[row, 0] = turns[other, 0]
                 turns[other, 0], turns[own, 1] = own, 0
     for slot in range(slots):
         room.seen[ring[slot, 0]] = room.seen[ring[slot, 1]] = 0

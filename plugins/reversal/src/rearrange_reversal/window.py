@@ -12,7 +12,7 @@ import numpy as np
 from rearrange.kernels import below, borrowing, inlined, kernel
 from rearrange.plugin import Array, Budget, Floats, Ints, Random, Stretches
 from rearrange_reversal.diagram import copy_into, flip, pair_code, pair_of, perform, reverse
-from rearrange_reversal.frame import Frame, check_step_cost
+from rearrange_reversal.frame import Frame
 from rearrange_reversal.replaying import rejoin
 from rearrange_reversal.steps import Bench, blank_bench, list_steps
 
@@ -25,7 +25,7 @@ class ReversalStretches(Stretches):
     def __init__(self, frame: Frame, width: int | None, budget: Budget) -> None:
         self.frame, self.distance = frame, frame.outlook.distance
         widest = np.array([max(1, min(width or self.distance, self.distance))])
-        check_step_cost(self.seconds(widest)[0], self.distance, budget)
+        frame.check_cost(self.seconds(widest)[0], budget)
 
     def seconds(self, widths: Ints) -> Floats:
         listings = 2 * (1 - 1 / widths) * self.frame.listing_seconds(widths)
