@@ -151,7 +151,7 @@ CASES = [
         True,
         partial(simulated, "dcj", blocks=300, chromosomes=10, operations=150),
     ),
-    Case(BREAKS, "reversal", "100 genes, 30 reversals", True, partial(genes, steps=30)),
+    Case(BREAKS, "reversal", "100 genes, 30 reversals", True, partial(genes, steps=30), 200),
     Case(BREAKS, "dcj", "synteny blocks, 60 reversals", True, partial(synteny, steps=60)),
     Case(
         BREAKS,
@@ -176,7 +176,7 @@ CASES = [
         partial(synteny, steps=60, fragile=0.25),
         100,
     ),
-    Case(BALANCE, "reversal", "100 genes, 15 reversals", True, partial(genes, steps=15)),
+    Case(BALANCE, "reversal", "100 genes, 15 reversals", True, partial(genes, steps=15), 120),
     Case(BALANCE, "reversal", "synteny blocks, 15 reversals", True, partial(synteny, steps=15)),
     Case(
         BALANCE,
@@ -184,6 +184,7 @@ CASES = [
         "synteny blocks, 15 short reversals",
         True,
         partial(synteny, steps=15, place=short),
+        200,
     ),
     Case(
         BALANCE,
@@ -191,6 +192,7 @@ CASES = [
         "3 genomes, 12 reversals",
         True,
         partial(star, steps=4, place=anywhere),
+        200,
     ),
     Case(
         BALANCE,
