@@ -2,20 +2,14 @@
 
 from itertools import combinations
 
-from rearrange.plugin import Arrangement, InputError, Model
+from rearrange.plugin import Arrangement, Model, SingleChromosome
 
 
-class Pancakes(Model):
+class Pancakes(SingleChromosome):
     """Prefix reversals of signed blocks. No formula for the distance is known."""
 
     name = "pancakes"
-
-    def check(self, genomes):
-        if any(list(genome.circular) != [False] for genome in genomes.values()):
-            raise InputError("Pancakes come in one stack.")
-
-    def arrange(self, genome):
-        return genome.directed
+    linear_only = True
 
     def moves(self, genome):
         stack = genome.permutation

@@ -5,23 +5,19 @@ and back to the previous one in the other, and so on; this falls into c cycles. 
 at most two cycles, and one always can, so the distance is (n + 1 - c) / 2 (Christie, 1996).
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from itertools import combinations, pairwise
 
-from rearrange.plugin import Arrangement, Genome, InputError, Model, hookimpl
+from rearrange.plugin import Arrangement, Genome, Model, SingleChromosome, hookimpl
 
 REARRANGE_INTERFACE = 1
 
 
-class BlockInterchange(Model):
+class BlockInterchange(SingleChromosome):
     """Two stretches of a linear chromosome trade places."""
 
     name = "block-interchange"
-
-    def check(self, genomes: Mapping[str, Genome]) -> None:
-        for name, genome in genomes.items():
-            if len(genome.chromosomes) > 1 or genome.chromosomes[0].circular:
-                raise InputError(f"Block interchanges need one linear chromosome, unlike {name}.")
+    linear_only = True
 
     def arrange(self, genome: Genome) -> Arrangement:
         return Arrangement.from_permutation(abs(genome.order).tolist())

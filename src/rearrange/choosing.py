@@ -10,7 +10,7 @@ from rearrange.arrays import Random
 from rearrange.budget import Budget
 from rearrange.errors import Declined, InputError, OutOfTime, OverBudget, suggestion
 from rearrange.problem import Problem
-from rearrange.registry import registry
+from rearrange.registry import check_declared, registry, scope
 from rearrange.sampler import Chain, Independent, Sampler, Solutions
 
 
@@ -56,8 +56,11 @@ def candidates(
         sampler = registry().sampler(sampler, problem.model.name, problem.kind)
     if not isinstance(sampler, Sampler):
         raise InputError(f"A sampler is a name or an instance of Sampler, not {sampler!r}.")
+    check_declared(sampler)
     if not sampler.serves(problem.model.name, problem.kind):
-        raise InputError(f"'{sampler.name}' does not serve {problem.model.name} {problem.kind}.")
+        raise InputError(
+            f"'{sampler.name}' does not serve {problem.model.name} {problem.kind}. {scope(sampler)}"
+        )
     return [_configured(sampler, options) if options else sampler]
 
 

@@ -47,10 +47,9 @@ class Model(ABC):
 
     def steps(self, source: Arrangement, target: Arrangement) -> Ints:
         """The operations that bring `source` one step closer to `target`."""
-        nearer = self.distance(source, target) - 1
-        found = [
-            move.partners for move in self.moves(source) if self.distance(move, target) == nearer
-        ]
+        from rearrange.methods.nearer import nearer_moves
+
+        found = [move.partners for move in nearer_moves(self, source, target)]
         after = np.array(found, np.int32).reshape(len(found), len(source.partners))
         return between(source.partners[None], after)
 

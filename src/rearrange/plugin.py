@@ -5,11 +5,10 @@ from rearrange.arrangement import Arrangement
 from rearrange.arrays import START, TELOMERE, Array, Bools, Floats, Ints, Random
 from rearrange.budget import Budget, current
 from rearrange.choosing import prepared
-from rearrange.draws import Draws, Labelings, concatenated
+from rearrange.draws import Draws, Labelings
 from rearrange.errors import Declined, InputError, OverBudget, a_few
 from rearrange.genome import Genome
 from rearrange.hooks import hookimpl
-from rearrange.methods.edges import edge_solutions, scenarios_on
 from rearrange.methods.listed import listed
 from rearrange.methods.window import Stretches, Window
 from rearrange.model import Model
@@ -53,13 +52,10 @@ __all__ = [
     "a_few",
     "along",
     "between",
-    "concatenated",
     "current",
-    "edge_solutions",
     "hookimpl",
     "in_time_order",
     "listed",
     "prepared",
     "replay",
-    "scenarios_on",
 ]

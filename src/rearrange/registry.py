@@ -100,7 +100,14 @@ class Registry:
     def sampler(self, name: str, model: str, problem: str) -> Sampler:
         """The sampler with this name for that model and problem."""
         serving = [offer for offer in self.samplers if offer.part.serves(model, problem)]
-        return self._only(f"{model} {problem} sampler", name, _specific_first(serving))
+        return self._only(
+            f"{model} {problem} sampler", name, _specific_first(serving), self.scopes(name)
+        )
+
+    def scopes(self, name: str) -> str:
+        """Sentences on what the samplers with this name serve."""
+        named = (o.part for o in self.samplers if o.part.name.casefold() == name.casefold())
+        return "".join(f" {sentence}" for sentence in dict.fromkeys(map(scope, named)))
 
     def serving(self, model: str, problem: str) -> list[Sampler]:
         """The samplers for a model and a problem, in the order in which `auto` tries them."""
@@ -108,7 +115,7 @@ class Registry:
         samplers = [offer.part for offer in _specific_first(offers)]
         return sorted(samplers, key=lambda each: (each.priority is None, -(each.priority or 0)))
 
-    def _only(self, what: str, name: str, offers: list[Offer[Part]]) -> Part:
+    def _only(self, what: str, name: str, offers: list[Offer[Part]], hint: str = "") -> Part:
         found = [offer for offer in offers if offer.part.name.casefold() == name.casefold()]
         if len(found) > 1:
             rivals = " and ".join(str(offer.plugin) for offer in found)
@@ -120,8 +127,16 @@ class Registry:
                 for plugin in self.plugins
                 if plugin.failure
             )
-            raise InputError(f"There is no {what} '{name}'. {suggestion(name, names)}{broken}")
+            raise InputError(
+                f"There is no {what} '{name}'. {suggestion(name, names)}{hint}{broken}"
+            )
         return found[0].part
+
+
+def scope(sampler: Sampler) -> str:
+    """A sentence on what a sampler serves."""
+    models = "any model" if sampler.models is None else a_few(f"'{m}'" for m in sampler.models)
+    return f"A sampler '{sampler.name}' serves {a_few(sampler.problems)} under {models}."
 
 
 def _specific_first(offers: list[Offer[Sampler]]) -> list[Offer[Sampler]]:
@@ -181,6 +196,8 @@ def check_declared(part: Model | Sampler | Statistic) -> None:
             raise InputError(f"{owner} must set `{attribute}` to a tuple from {a_few(allowed)}.")
     if isinstance(part.models, str):
         raise InputError(f"{owner} must set `models` to a tuple of names, or to None.")
+    if any(isinstance(value, type(field())) for value in vars(type(part)).values()):
+        raise InputError(f"{owner} has options, so it needs the decorator @attrs.frozen.")
 
 
 @cache

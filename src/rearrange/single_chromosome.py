@@ -17,6 +17,9 @@ class SingleChromosome(Model):
     `((blocks, circular),) = genome.chromosomes` and write one with `Arrangement.from_permutation`.
     """
 
+    linear_only: ClassVar[bool] = False
+    """Whether circles are refused."""
+
     instead: ClassVar[str] = ""
     """A sentence for users whose genomes are refused: which model takes them."""
 
@@ -30,6 +33,11 @@ class SingleChromosome(Model):
             )
         circular = [name for name, genome in genomes.items() if genome.circular[0]]
         linear = [name for name, genome in genomes.items() if not genome.circular[0]]
+        if circular and self.linear_only:
+            raise InputError(
+                f"The model '{self.name}' takes linear chromosomes only, unlike {a_few(circular)}. "
+                f"{self.instead}".strip()
+            )
         if circular and linear:
             raise InputError(
                 f"The model '{self.name}' cannot mix linear chromosomes ({a_few(linear)}) with "

@@ -13,10 +13,10 @@ REARRANGE_INTERFACE = 1
 def rearrange_samplers() -> Iterator[Sampler]:
     """The general samplers."""
     from rearrange.methods.search import Search
-    from rearrange.methods.window import Window
+    from rearrange.methods.window_steps import GeneralWindow
 
     yield Search()
-    yield Window()
+    yield GeneralWindow()
 
 
 @hookimpl

@@ -15,21 +15,18 @@ from rearrange.arrangement import Arrangement
 from rearrange.arrays import Ints
 from rearrange.budget import Budget, current
 from rearrange.errors import InputError, OverBudget
+from rearrange.methods.nearer import check_onward, checked_move, faulty, overrides
 from rearrange.model import Model
 
 LOOKUP_SECONDS = 1e-7
 """The nominal cost of following a move that is already listed."""
 
 _SECONDS = 2, 30
+_SECONDS_WITHOUT_STEPS = 10, 30
 _SECONDS_IF_LISTABLE = 8, 60
 _BYTES = 150e6, 600e6
 _ENTRY_BYTES = 80
 _KEPT_BYTES = 64e6
-
-
-def overrides(model: Model, method: str) -> bool:
-    """Whether a model has its own version of a method, in place of the default."""
-    return getattr(type(model), method) is not getattr(Model, method)
 
 
 class MoveGraph:
@@ -46,6 +43,7 @@ class MoveGraph:
         self.partners: list[bytes] = []
         self._numbers: dict[bytes, int] = {}
         self._neighbours: dict[int, tuple[int, ...]] = {}
+        self._origins: list[int | None] = []
         self.renew(budget)
 
     def renew(self, budget: Budget) -> None:
@@ -53,7 +51,9 @@ class MoveGraph:
         self.budget = budget
         self.seconds = 0.0
         self._next_check = 0.0
-        limits = _SECONDS_IF_LISTABLE if self.listable else _SECONDS
+        # Without `steps`, the methods that follow are slow too.
+        limits = _SECONDS if overrides(self.model, "steps") else _SECONDS_WITHOUT_STEPS
+        limits = _SECONDS_IF_LISTABLE if self.listable else limits
         self._most_seconds = budget.allows(*(1e6 * limit for limit in limits)) / 1e6
         self._most_bytes = budget.allows(*_BYTES)
 
@@ -75,13 +75,14 @@ class MoveGraph:
             self.expect(0)
             self.budget.check()
 
-    def number(self, genome: Arrangement) -> int:
-        """The number of a genome, which is given one if it is new."""
+    def number(self, genome: Arrangement, origin: int | None = None) -> int:
+        """The number of a genome, which is given one if it is new. It is a move of `origin`."""
         self.spend(self.genome_seconds)
         key = genome.partners.tobytes()
         number = self._numbers.setdefault(key, len(self.partners))
         if number == len(self.partners):
             self.partners.append(key)
+            self._origins.append(origin)
             self.bytes_held += len(key) + 2 * _ENTRY_BYTES
         return number
 
@@ -103,12 +104,25 @@ class MoveGraph:
         if number not in self._neighbours:
             # Most models have a move for each pair of places, and may list them all at once.
             self.expect(self.blocks**2 / 2 * self.genome_seconds)
-            found = tuple(map(self.number, self.model.moves(self.genome(number))))
+            moves = self.model.moves(self.genome(number))
+            made = (self.number(checked_move(self.model, move), number) for move in moves)
+            found = tuple(other for other in dict.fromkeys(made) if other != number)
+            self._check_way_back(number, found)
             self._neighbours[number] = found
             self.bytes_held += 8 * len(found) + 2 * _ENTRY_BYTES
         found = self._neighbours[number]
         self.spend(LOOKUP_SECONDS * (len(found) + 10))
         return found
+
+    def _check_way_back(self, number: int, neighbours: Collection[int]) -> None:
+        origin = self._origins[number]
+        if origin is not None and origin not in neighbours:
+            raise faulty(
+                self.model,
+                f"no move undoes the one from {self.genome(origin)} to {self.genome(number)}. "
+                "Either a move is missing, or `moves` yields another form than `arrange`, or "
+                "`check` lets in genomes that `moves` cannot take",
+            )
 
     def around(self, layer: Collection[int]) -> set[int]:
         """The neighbours of all these genomes."""
@@ -141,7 +155,10 @@ class Ball:
     def nearer(self, source: int) -> Collection[int]:
         """The neighbours of a genome that are one step closer to the centre."""
         wanted = self.distance(source) - 1
-        return [n for n in self.graph.neighbours(source) if self._distances.get(n) == wanted]
+        found = [n for n in self.graph.neighbours(source) if self._distances.get(n) == wanted]
+        if not found:
+            check_onward(self.graph.model, self.graph.genome(source), wanted + 1, ())
+        return found
 
     def _search_from(self, source: int) -> None:
         """Record the distance of every genome on a shortest way from `source` to the ball."""

@@ -13,12 +13,13 @@ from math import prod
 from typing import NamedTuple
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from rearrange.arrays import Array, Bools, Ints, Random
 from rearrange.budget import Budget
 from rearrange.draws import Draws, Labelings
 from rearrange.methods.breadth_first import LOOKUP_SECONDS, MoveGraph
+from rearrange.methods.nearer import overrides
 from rearrange.methods.search_routes import Histories, Routes, optimal_histories
 from rearrange.operations import between, widened
 from rearrange.problem import PROBLEMS, Problem
@@ -177,5 +178,7 @@ class Search(Sampler):
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Searched:
         """Find all optimal histories, or raise `OverBudget`."""
+        if not overrides(problem.model, "distance"):  # Then no method reaches further.
+            budget = evolve(budget, insist=True)
         graph = MoveGraph(problem.model, len(problem.blocks), budget)
         return Searched(problem, optimal_histories(problem, graph), graph)

@@ -16,7 +16,16 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from rearrange.methods.breadth_first import LOOKUP_SECONDS, Ball, MoveGraph, overrides
+from rearrange.arrangement import Arrangement
+from rearrange.methods.breadth_first import LOOKUP_SECONDS, Ball, MoveGraph
+from rearrange.methods.nearer import (
+    check_onward,
+    checked_distance,
+    faulty,
+    nearer_moves,
+    overrides,
+    trial_seconds,
+)
 from rearrange.problem import Problem
 
 
@@ -48,33 +57,58 @@ class Formula:
         self._target = graph.genome(centre)
         # A model that leaves `steps` to the default is unlikely to have a compiled distance.
         self._seconds = graph.genome_seconds * (1 if overrides(graph.model, "steps") else 4)
-        self._distances = {centre: 0}
+        self._moves: int | None = None
+        self._distances = {centre: checked_distance(graph.model, self._target, self._target)}
         self._nearer: dict[int, Collection[int]] = {centre: ()}
 
     def distance(self, source: int) -> int:
         """The least number of operations from a genome to the centre."""
         if source not in self._distances:
             self.graph.spend(self._seconds, 1)
-            found = self.graph.model.distance(self.graph.genome(source), self._target)
-            self._distances[source] = int(found)
+            genome = self.graph.genome(source)
+            self._distances[source] = checked_distance(self.graph.model, genome, self._target)
         return self._distances[source]
 
     def nearer(self, source: int) -> Collection[int]:
         """The neighbours of a genome that are one step closer to the centre."""
         if source not in self._nearer:
-            graph, wanted = self.graph, self.distance(source) - 1
+            graph, distance = self.graph, self.distance(source)
+            genome = graph.genome(source)
             if overrides(graph.model, "steps"):
-                graph.expect(wanted**2 * graph.genome_seconds)
-                genome = graph.genome(source)
-                steps = graph.model.steps(genome, self._target)
-                graph.expect(len(steps) * graph.genome_seconds)
-                found = [graph.number(genome.rejoined(*step)) for step in steps.tolist()]
-                self._distances.update(dict.fromkeys(found, wanted))
+                found = self._by_steps(genome, distance)
+            elif graph.listable or graph.is_listed(source):
+                moves = graph.neighbours(source)
+                check_onward(graph.model, genome, distance, map(self.distance, moves))
+                found = [move for move in moves if self._distances[move] < distance]
             else:
-                found = [n for n in graph.neighbours(source) if self.distance(n) == wanted]
+                found = self._by_trial(genome)
+            self._distances.update(dict.fromkeys(found, distance - 1))
             graph.spend(4 * graph.genome_seconds, 2 + len(found) // 4)
             self._nearer[source] = found
         return self._nearer[source]
+
+    def _by_steps(self, genome: Arrangement, distance: int) -> list[int]:
+        graph = self.graph
+        graph.expect((distance - 1) ** 2 * graph.genome_seconds)
+        steps = graph.model.steps(genome, self._target)
+        graph.expect(len(steps) * graph.genome_seconds)
+        made = (graph.number(genome.rejoined(*step)) for step in steps.tolist())
+        found = list(dict.fromkeys(made))
+        if not found or (distance == 1 and found != [self.centre]):
+            raise faulty(graph.model, f"its `steps` from {genome} do not lead to {self._target}")
+        return found
+
+    def _by_trial(self, genome: Arrangement) -> list[int]:
+        """In a large space, few of the other moves come again, so they are not kept."""
+        graph, each = self.graph, trial_seconds(genome.size)
+        if self._moves is None:
+            graph.expect(genome.size**2 / 2 * each)
+            self._moves = 0
+            for _ in graph.model.moves(genome):
+                graph.spend(each)
+                self._moves += 1
+        graph.spend(self._moves * each)
+        return [graph.number(move) for move in nearer_moves(graph.model, genome, self._target)]
 
 
 Ruler = Ball | Formula

@@ -12,30 +12,20 @@ Only windows of the full length are sure to reach every scenario, and even with 
 mix torpidly (Miklós, Mélykúti and Swenson).
 """
 
-import math
 from abc import ABC, abstractmethod
-from functools import lru_cache
-from itertools import islice, pairwise
 from typing import ClassVar
 
 import numpy as np
 from attrs import field, frozen, validators
 
-from rearrange.arrangement import Arrangement
 from rearrange.arrays import Array, Floats, Ints, Random
-from rearrange.budget import Budget, current
+from rearrange.budget import Budget
 from rearrange.draws import Draws
-from rearrange.errors import OverBudget
-from rearrange.model import Model
-from rearrange.operations import between
 from rearrange.problem import Problem
 from rearrange.sampler import Chain, Sampler, Solutions
 
 _TAIL = 1.5
 """By default, a window has at least k steps with probability (2 / k) ** _TAIL."""
-
-_SWEEP_SECONDS = 30
-_MOVE_SECONDS = 4e-5
 
 
 class Stretches(ABC):
@@ -78,21 +68,27 @@ class Window(Sampler):
 
     def stretches(self, problem: Problem, budget: Budget) -> Stretches:
         """Override this to make the chain fast for one model."""
-        return _FromSteps(problem.model, *problem.pair, budget)
+        from rearrange.methods.window_steps import FromSteps
+
+        return FromSteps(problem.model, *problem.pair, budget)
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
-        return _WindowChain(self.stretches(problem, budget), self.width)
+        return WindowChain(self.stretches(problem, budget), self.width)
 
 
-class _WindowChain(Chain[Array]):
-    def __init__(self, stretches: Stretches, width: int | None) -> None:
+class WindowChain(Chain[Array]):
+    """Unless `width` is given, a share `whole` of the steps redraw the whole scenario."""
+
+    def __init__(self, stretches: Stretches, width: int | None, whole: float = 0) -> None:
         self.stretches, self.width, self.score = stretches, width, stretches.distance
+        self._whole = 0 if width else whole
         self.unique = self.score < 2
         widths = np.arange(2, max(self.score, 2) + 1)
         at_least = (2 / widths) ** _TAIL if width is None else (widths <= width).astype(float)
+        at_least += self._whole * (1 - at_least)
         chances = at_least - np.append(at_least[1:], 0)
         self.cost = 3e-5 + float(chances @ stretches.seconds(widths))
-        self.sweep = max(1, self.score // (width or 4))
+        self.sweep = max(1, int((1 - self._whole) * self.score) // (width or 4))
         if width is not None and width < self.score:
             self.remarks = (
                 f"Windows of {width} of the {self.score} steps may not reach every scenario.",
@@ -112,7 +108,7 @@ class _WindowChain(Chain[Array]):
 
     def _bounds(self, rng: Random) -> Ints:
         width = self.width or int(2 / (1 - rng.random()) ** (1 / _TAIL))
-        if width >= self.score:
+        if width >= self.score or (self._whole and rng.random() < self._whole):
             return np.array([0, self.score])
         bounds = np.arange(-int(rng.random() * width), self.score + width, width)
         bounds[0], bounds[-1] = 0, self.score
@@ -123,69 +119,3 @@ class _WindowChain(Chain[Array]):
 
     def collect(self, observations: Array, rng: Random) -> Draws:
         return Draws.of_pair(self.stretches.operations(observations))
-
-
-class _FromSteps(Stretches):
-    """Stretches for any model, from its `steps`. A row is the genome after the step."""
-
-    def __init__(
-        self, model: Model, source: Arrangement, target: Arrangement, budget: Budget
-    ) -> None:
-        self.model, self.source, self.target = model, source, target
-        self.distance = model.distance(source, target)
-        self.step_seconds = 1e-4 + 1e-6 * source.size
-        most = budget.allows(_SWEEP_SECONDS) / (2 * self.distance + 1)
-        if type(model).steps is Model.steps:  # Then every move is tried at every step.
-            each = _MOVE_SECONDS * (1 + source.size / 30)
-            for _ in islice(model.moves(source), int(most / each) + 1):
-                budget.check()
-                self.step_seconds += each
-        if self.step_seconds > most:
-            raise OverBudget(
-                "listing the optimal steps along one scenario takes too long. The model needs a "
-                "fast `steps`, or --effort raises the limit."
-            )
-
-    def seconds(self, widths: Ints) -> Floats:
-        return 2 * self.distance * (1 - 1 / widths) * self.step_seconds
-
-    def first(self, rng: Random) -> Array:
-        rows = np.empty((self.distance, len(self.source.partners)), np.int32)
-        self._fill(rows, self.source, self.target, rng)
-        return rows
-
-    def redraw(self, scenario: Array, bounds: Ints, rng: Random) -> tuple[Array, Floats]:
-        genomes = [self.source, *map(Arrangement, scenario.copy())]
-        proposal, gains = np.empty_like(scenario), np.zeros(len(bounds) - 1)
-        for window, (begin, end) in enumerate(pairwise(bounds.tolist())):
-            gains[window] = self._fill(proposal[begin:end], genomes[begin], genomes[end], rng)
-            for genome in genomes[begin : end - 1]:
-                gains[window] -= math.log(len(_steps(self.model, genome, genomes[end])))
-        return proposal, gains
-
-    def _fill(self, rows: Array, genome: Arrangement, end: Arrangement, rng: Random) -> float:
-        """Draw the genomes of a stretch. Returns the log of the product of its step counts."""
-        total = 0.0
-        for row in rows[:-1]:
-            steps = _steps(self.model, genome, end)
-            genome = genome.rejoined(*steps[int(rng.random() * len(steps))].tolist())
-            row[:], total = genome.partners, total + math.log(len(steps))
-        rows[-1:] = end.partners
-        return total
-
-    def operations(self, scenarios: Array) -> Ints:
-        before = np.roll(scenarios, 1, axis=1)
-        before[:, :1] = self.source.partners
-        size = scenarios.shape[2]
-        operations = between(before.reshape(-1, size), scenarios.reshape(-1, size))
-        return operations.reshape(*scenarios.shape[:2], *operations.shape[1:])
-
-
-def _steps(model: Model, source: Arrangement, target: Arrangement) -> Ints:
-    current().check()
-    return (_remembered if source.size <= 30 else _remembered.__wrapped__)(model, source, target)
-
-
-@lru_cache(maxsize=20_000)
-def _remembered(model: Model, source: Arrangement, target: Arrangement) -> Ints:
-    return model.steps(source, target)

@@ -10,7 +10,7 @@ import numpy as np
 from rearrange.analysis.accumulator import Accumulator, Measured, Measurer
 from rearrange.arrays import Floats
 from rearrange.draws import Draws
-from rearrange.errors import OutOfTime
+from rearrange.errors import InputError, OutOfTime
 from rearrange.running.chains import Chains
 from rearrange.running.checkpoints import restored, saved
 from rearrange.running.diagnostics import MOST_RHAT, Diagnostics, mixing
@@ -40,6 +40,11 @@ def fill_independently(
     n, seed = request.n, request.seed
     by_time = max(1, int(_BATCH_SECONDS / solutions.cost))
     first = solutions.draw(min(n, by_time, 32), stream(seed, Purpose.DRAW, 0))
+    if not isinstance(first, Draws):
+        raise InputError(
+            f"{type(solutions).__name__}.draw returns {type(first).__name__}, where Draws are "
+            "needed. `Draws.of_pair(scenarios)` makes those of a pair."
+        )
     pack, stored = store.packer(first), len(store.sizes)
     if accumulator:
         accumulator.add(first)

@@ -59,7 +59,9 @@ class Counter:
         counting = [each for each in serving if samplers or each.counts]
         usual = [each for each in counting if samplers or each.priority is not None] or counting
         exact = [each for each in usual if "exact" in each.counts]
-        estimating = [each for each in counting if "estimate" in each.counts]
+        # A model's own count is quicker and surer than an estimate that serves any model.
+        own = [each for each in counting if each.models is not None] or counting
+        estimating = [each for each in own if "estimate" in each.counts]
         budget, rng = current(), stream(self.seed, Purpose.PREPARE)
         shortfalls: tuple[str, ...] = ()
         choice = None

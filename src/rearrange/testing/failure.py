@@ -7,10 +7,15 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from rearrange.arrangement import Arrangement
-from rearrange.errors import Declined, OutOfTime
+from rearrange.errors import Declined, InputError, OutOfTime
 from rearrange.problem import Problem
 
 _NOT_PLUGINS = (contextlib.__file__, f"{Path(__file__).parents[1]}{os.sep}")
+
+FITTING = (
+    "Cut only adjacencies that are there, and join only free extremities. `between` and `along` "
+    "make operations from genomes."
+)
 
 
 class CheckFailed(AssertionError):
@@ -50,6 +55,10 @@ def trying(case: Problem | Mapping[str, Arrangement]) -> Iterator[None]:
         raise
     except Exception as error:
         frames = traceback.extract_tb(error.__traceback__)
+        if frames[-1].name == Arrangement.rejoined.__name__ and isinstance(error, InputError):
+            raise CheckFailed(
+                f"An operation does not fit the genome. {error}", FITTING, _described(case)
+            ) from error
         theirs = [frame for frame in frames if not frame.filename.startswith(_NOT_PLUGINS)]
         where = (theirs or frames)[-1]
         raise CheckFailed(

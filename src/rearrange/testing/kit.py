@@ -7,10 +7,10 @@ from functools import cache, partial
 from attrs import frozen
 
 from rearrange.errors import Declined, InputError, a_few, suggestion
-from rearrange.methods.breadth_first import overrides
+from rearrange.methods.nearer import overrides
 from rearrange.model import Model
 from rearrange.problem import PROBLEMS, Problem
-from rearrange.registry import registry
+from rearrange.registry import registry, scope
 from rearrange.sampler import Sampler
 from rearrange.testing.cases import small_problems
 from rearrange.testing.failure import CheckFailed
@@ -93,6 +93,7 @@ def _served(
             mine = [(kind, each) for kind, each in installed if each.name == wanted.casefold()]
         if not mine:
             known = suggestion(name, sorted({each.name for _, each in installed}))
+            known += f" {scope(wanted)}" if isinstance(wanted, Sampler) else registry().scopes(name)
             raise InputError(f"No sampler '{name}' serves {model.name} {a_few(kinds)}. {known}")
         served += mine
     return served

@@ -12,12 +12,12 @@ import numpy as np
 from rearrange.arrangement import Arrangement
 from rearrange.arrays import START, Ints
 from rearrange.errors import InputError
-from rearrange.methods.breadth_first import overrides
+from rearrange.methods.nearer import overrides
 from rearrange.model import Model
 from rearrange.operations import replay
 from rearrange.registry import registry
 from rearrange.testing.cases import named, small_spaces, starts, walked
-from rearrange.testing.failure import CheckFailed, trying, written
+from rearrange.testing.failure import FITTING, CheckFailed, trying, written
 
 Part = TypeVar("Part")
 
@@ -78,7 +78,8 @@ def _check_genomes(model: Model, genome: Arrangement) -> None:
             except InputError as refusal:
                 raise CheckFailed(
                     f"`moves` yields {written(move)}, which `check` refuses: {refusal}",
-                    "Make `moves` and `check` agree on which genomes there are.",
+                    "Make `moves` and `check` agree on which genomes there are. A SingleChromosome "
+                    "that has no moves for circles sets `linear_only = True`.",
                 ) from None
             if model.arrange(named(move)) != move:
                 raise CheckFailed(
@@ -141,7 +142,12 @@ def check_distance(model: str | Model) -> None:
     for source, target, distance, _ in _small_pairs(model):
         with trying({"source": source, "target": target}):
             given = model.distance(source, target)
-            if not isinstance(given, int | np.integer) or given != distance:
+            if not isinstance(given, int | np.integer):
+                raise CheckFailed(
+                    f"`distance` gives {given!r}, which is a {type(given).__name__}.",
+                    "Return an int. Divide with `//`, not with `/`.",
+                )
+            if given != distance:
                 finding = (
                     f"`distance` gives {given!r}, and a shortest scenario has {distance} moves."
                 )
@@ -202,8 +208,7 @@ def check_operations(genomes: Sequence[Arrangement], scenario: Ints) -> None:
             raise CheckFailed(
                 f"The operation {operation} does not fit the genome {written(before)}, whose "
                 f"partners are {before.partners.tolist()}.",
-                "Cut only adjacencies that are there, and join only free extremities. `between` "
-                "and `along` make operations from genomes.",
+                FITTING,
             )
 
 

@@ -212,6 +212,11 @@ def _drawn(solutions: Solutions, n: int, seed: int, sweeps: int, chain: int = 0)
 
 
 def _check_valid(problem: Problem, draws: Draws, n: int, truth: _Truth) -> None:
+    if not isinstance(draws, Draws):
+        raise CheckFailed(
+            f"The draws come as {type(draws).__name__}.",
+            "Return Draws. `Draws.of_pair(scenarios)` makes those of a pair.",
+        )
     edges, operations = problem.tree.edges, draws.operations
     if (
         draws.lengths.shape != (n, len(edges))

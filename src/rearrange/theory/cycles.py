@@ -14,6 +14,7 @@ import numpy as np
 from flint import fmpz
 
 from rearrange.arrays import Floats, Ints
+from rearrange.theory.interleaving import interleaved
 
 
 def cycle_scenarios(distance: int) -> fmpz:
@@ -23,19 +24,15 @@ def cycle_scenarios(distance: int) -> fmpz:
 
 def interleaved_scenarios(distances: Iterable[int]) -> fmpz:
     """The number of scenarios of cycles at these distances."""
-    total, alone, orders = 0, fmpz(1), fmpz(1)
-    for distance, copies in Counter(distances).items():
-        total += distance * copies
-        alone *= cycle_scenarios(distance) ** copies
-        orders *= fmpz.fac_ui(distance) ** copies
-    return fmpz.fac_ui(total) // orders * alone
+    return interleaved((d, cycle_scenarios(d), copies) for d, copies in Counter(distances).items())
 
 
 def log_u(distances: Ints) -> Floats:
     """The natural logarithm of u at each distance. For a table, pass `np.arange(size)`."""
     log_factorials = [math.lgamma(distance + 1) for distance in distances.ravel().tolist()]
     logs: Floats = (distances - 1) * np.log1p(distances.astype(float))
-    return logs - np.reshape(log_factorials, distances.shape)
+    logs -= np.reshape(log_factorials, distances.shape)
+    return logs
 
 
 def log_interleaved_scenarios(distances: Ints) -> float:

@@ -22,7 +22,8 @@ from typing import NamedTuple
 import numpy as np
 
 from rearrange.plugin import Bools, Budget, Floats, Random
-from rearrange_scj.gibbs import Wide, log_mean
+from rearrange.theory.logarithms import log_mean
+from rearrange_scj.gibbs import Wide
 from rearrange_scj.metropolis import FlipChain
 from rearrange_scj.peaks import root_lengths, seek_peaks
 from rearrange_scj.pieces import Pieces, Schedule

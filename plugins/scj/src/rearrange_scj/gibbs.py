@@ -14,6 +14,7 @@ from itertools import pairwise
 import numpy as np
 
 from rearrange.plugin import Array, Bools, Budget, Chain, Draws, Floats, Ints, Random
+from rearrange.theory.logarithms import log_mean
 from rearrange_scj.changes import CONSTANTS, blank
 from rearrange_scj.choices import Choices, Space
 from rearrange_scj.patterns import Forest, extend, redraw
@@ -22,11 +23,6 @@ from rearrange_scj.pieces import Uniform
 _CROWDED = 1000.0
 _PARTICLES, _MOST_PARTICLES = 32, 1024
 _STEPS_AT_ONCE = 2_000_000
-
-
-def log_mean(logs: Floats | list[float]) -> float:
-    """The logarithm of the mean of some numbers that are given as logarithms."""
-    return float(np.logaddexp.reduce(logs)) - math.log(len(logs))
 
 
 class Wide:

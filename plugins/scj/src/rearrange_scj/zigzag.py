@@ -14,14 +14,11 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from rearrange.plugin import Floats, Ints
+from rearrange.theory.interleaving import factorial
 from rearrange_scj.connectivity import components, sharing
 
 _ASYMPTOTIC = 40
 """From here on, a path's share is 2 (2 / pi)^(m + 1) to within rounding."""
-
-
-def _factorial(number: int) -> fmpz:
-    return fmpz.fac_ui(number)  # type: ignore[arg-type]
 
 
 @lru_cache(maxsize=1024)
@@ -30,10 +27,10 @@ def share(size: int, cycle: bool) -> fmpq:
     if cycle:
         return share(size - 1, False) / 2
     if size % 2 == 0:
-        return fmpq(abs(fmpz.euler_number(size)), _factorial(size))
+        return fmpq(abs(fmpz.euler_number(size)), factorial(size))
     power = fmpz(2) ** (size + 1)
     bernoulli: fmpq = fmpq.bernoulli(size + 1)
-    return abs(bernoulli) * fmpq(power * (power - 1), _factorial(size + 1))
+    return abs(bernoulli) * fmpq(power * (power - 1), factorial(size + 1))
 
 
 def log_path_shares(longest: int) -> Floats:
@@ -63,4 +60,4 @@ def shares(ends: Ints, owners: Ints, count: int) -> list[fmpq]:
 
 def whole(share_of_orders: fmpq, *lengths: int) -> int:
     """The number of orders that is such a share of those of edges with these lengths."""
-    return int((share_of_orders * math.prod(map(_factorial, lengths), start=fmpz(1))).numer())
+    return int((share_of_orders * math.prod(map(factorial, lengths), start=fmpz(1))).numer())

@@ -16,6 +16,7 @@ from rearrange.sampler import Sampler, Solutions
 _TO_PROVE = 5, 60
 _TO_LIST = 30, 300
 _MOST_BLOCKS = 10_000_000
+_MOST_LISTED_ENTRIES = 30_000_000
 
 
 class Median(NamedTuple):
@@ -24,6 +25,12 @@ class Median(NamedTuple):
     genome: Arrangement
     score: int
     lower_bound: int
+
+
+def check_listable(entries: int, budget: Budget) -> None:
+    """Raise `OverBudget` if a list of medians with this many entries is too large."""
+    if entries > budget.allows(_MOST_LISTED_ENTRIES):
+        raise OverBudget("the medians are too many to list.")
 
 
 class Solver(ABC):

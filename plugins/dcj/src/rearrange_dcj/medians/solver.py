@@ -25,10 +25,8 @@ from rearrange.plugin import (
 from rearrange.theory.medians.diagram import Diagram
 from rearrange.theory.medians.enumeration import all_within
 from rearrange.theory.medians.optimum import Search, in_a_long_ring
-from rearrange.theory.medians.sampler import Median, Solver
+from rearrange.theory.medians.sampler import Median, Solver, check_listable
 from rearrange_dcj.distance import distance
-
-_MOST_LISTED_ENTRIES = 30_000_000
 
 
 class DCJSolver(Solver):
@@ -54,8 +52,7 @@ class DCJSolver(Solver):
         diagram = all_within(self._search, score)
         if not problem.has_scenarios:
             return _Medians(diagram, self._genomes, score)
-        if diagram.count * (len(diagram.sites) + 10) > budget.allows(_MOST_LISTED_ENTRIES):
-            raise OverBudget("the medians are too many to list with their scenarios.")
+        check_listable(diagram.count * (len(diagram.sites) + 10), budget)
         return listed(problem, diagram.ranked(np.arange(diagram.count)), budget, rng)
 
 

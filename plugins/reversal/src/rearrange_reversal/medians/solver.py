@@ -16,8 +16,6 @@ from attrs import evolve
 
 from rearrange.kernels import kernel
 from rearrange.plugin import (
-    START,
-    TELOMERE,
     Arrangement,
     Budget,
     Ints,
@@ -30,10 +28,10 @@ from rearrange.plugin import (
 )
 from rearrange.theory.medians.enumeration import all_within
 from rearrange.theory.medians.optimum import Search, in_a_long_ring
-from rearrange.theory.medians.sampler import Median, Solver
+from rearrange.theory.medians.sampler import Median, Solver, check_listable
 from rearrange_reversal.distance import distance, one_distance, workspace
+from rearrange_reversal.framing import closed, opened
 
-_MOST_LISTED_ENTRIES = 30_000_000
 _MOST_GUESSES = 8
 _WORK_PER_BATCH = 20_000_000
 
@@ -44,7 +42,7 @@ class ReversalSolver(Solver):
     def __init__(self, genomes: Sequence[Arrangement], budget: Budget) -> None:
         rows = np.array([genome.partners for genome in genomes])
         self._linear = bool(rows[0].min() < 0)
-        self._circles = in_a_long_ring(_closed(rows) if self._linear else rows, one_distance)
+        self._circles = in_a_long_ring(closed(rows) if self._linear else rows, one_distance)
         self._search = Search(self._circles, True, budget)
         self._circle, self._score = self._circles[0], self._total(self._circles[0])
         self._all: Labelings | None = None
@@ -62,7 +60,7 @@ class ReversalSolver(Solver):
         if self._score > bound:
             for guess in search.guesses(True):
                 self._consider(guess)
-        circle = _opened(self._circle[:-2], len(self._circle) - 2) if self._linear else self._circle
+        circle = opened(self._circle[:-2], len(self._circle) - 2) if self._linear else self._circle
         return Median(Arrangement(circle), self._score, bound)
 
     def solutions(self, problem: Problem, score: int, seconds: float, rng: Random) -> Solutions:
@@ -72,7 +70,7 @@ class ReversalSolver(Solver):
         if self._linear:
             size = medians.base.shape[1] - 2
             inner = medians.sites < size
-            base, values = _opened(medians.base, size), _opened(medians.values, size)
+            base, values = opened(medians.base, size), opened(medians.values, size)
             medians = Labelings(base[:, :size], medians.sites[inner], values[:, inner])
         return listed(problem, medians, self._search.budget, rng)
 
@@ -92,15 +90,15 @@ class ReversalSolver(Solver):
         each = self._circles.size + 2 * len(diagram.sites) + 100
         self._search.spend(diagram.count * each)
         kept = [diagram.ranked(np.arange(0))]
-        room, batch = self._search.budget.allows(_MOST_LISTED_ENTRIES), _WORK_PER_BATCH // each + 1
+        entries, batch = 0, _WORK_PER_BATCH // each + 1
         for first in range(0, diagram.count, batch):
             self._search.budget.check()
             circles = diagram.ranked(np.arange(first, min(first + batch, diagram.count)))
             scores = _totals(diagram.base.copy(), circles.sites, circles.values, self._circles)
             self._consider(evolve(circles, values=circles.values[[scores.argmin()]]).dense()[0, 0])
             kept.append(evolve(circles, values=circles.values[scores == score]))
-            if (room := room - kept[-1].values.size) < 0:
-                raise OverBudget("the medians are too many to list.")
+            entries += kept[-1].values.size
+            check_listable(entries, self._search.budget)
         return evolve(kept[0], values=np.concatenate([part.values for part in kept]))
 
     def _consider(self, circle: Ints) -> None:
@@ -109,23 +107,6 @@ class ReversalSolver(Solver):
 
     def _total(self, circle: Ints) -> int:
         return sum(one_distance(circle, genome) for genome in self._circles)
-
-
-def _closed(linear: Ints) -> Ints:
-    """Rows of partners with a last block that leads from each one's end to its start."""
-    tail, head = linear.shape[1], linear.shape[1] + 1
-    circles = np.empty((len(linear), tail + 2), np.int32)
-    circles[:, :tail] = np.where(linear >= 0, linear, np.where(linear == START, head, tail))
-    circles[:, tail] = (linear == TELOMERE).argmax(axis=1)
-    circles[:, head] = (linear == START).argmax(axis=1)
-    return circles
-
-
-def _opened(partners: Ints, tail: int) -> Ints:
-    """The partners with the ends of a linear chromosome in place of the block that closed it."""
-    opened = partners.copy()
-    opened[partners == tail], opened[partners == tail + 1] = TELOMERE, START
-    return opened
 
 
 @kernel
