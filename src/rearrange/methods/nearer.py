@@ -55,7 +55,7 @@ def check_onward(model: Model, source: Arrangement, distance: int, onward: Itera
 
 
 def nearer_moves(model: Model, source: Arrangement, target: Arrangement) -> list[Arrangement]:
-    """Each move that shortens the distance, once, in an order that `moves` has no say in."""
+    """Each move that shortens the distance, once."""
     distance, budget = checked_distance(model, source, target), current()
     found, onward = {}, set()
     for made, move in enumerate(model.moves(source)):
@@ -69,4 +69,4 @@ def nearer_moves(model: Model, source: Arrangement, target: Arrangement) -> list
     if distance == 1:
         for move in found.values():
             checked_distance(model, move, target)
-    return [found[key] for key in sorted(found)]
+    return list(found.values())

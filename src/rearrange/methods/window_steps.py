@@ -94,7 +94,8 @@ class FromSteps(Stretches):
             return found
         end = self.target if forward else self.source
         if far == end:
-            found = nearer_moves(self.model, near, end)
+            # A model may give its moves as a set, whose order differs between processes.
+            found = sorted(nearer_moves(self.model, near, end), key=lambda m: m.partners.tobytes())
         else:
             moves = self._steps(near, end, 0, forward)
             found = [move for move in moves if self.model.distance(move, far) < gap]
