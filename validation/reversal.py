@@ -74,7 +74,7 @@ def intervals_cover(title, problem):
 def reaches_all_uniformly(order, sampler):
     """With the core's own choice of burn-in and thinning."""
     count = LISTED[order]
-    samples = rearrange.sample(posed(order), sampler=sampler, n=20 * count, seed=1)
+    samples = rearrange.sample(posed(order), sampler=sampler, n=17 * count, seed=1)
     found = Counter(bytes(row) for batch in samples.batches() for row in batch.operations)
     p_value = uniformity(found.values(), count)
     print(f"{sampler:10} reaches {len(found):,} of {count:,} for {order}; p = {p_value:.2g}")

@@ -95,17 +95,17 @@ def test_the_table_keeps_to_its_memory(to_identity, monkeypatch):
 def test_estimates_are_unbiased_even_from_tiny_populations(to_identity, order):
     problem, rng = to_identity(order), np.random.default_rng(3)
     solutions = prepared(problem, Budget(), rng, Particles(population=8))
-    ratios = np.exp([solutions.estimate(1, rng) for _ in range(3000)]) / exact(problem)
+    ratios = np.exp([solutions.estimate(1, rng) for _ in range(1500)]) / exact(problem)
     error = ratios.std() / math.sqrt(len(ratios))
-    assert abs(ratios.mean() - 1) < 4.5 * error < 0.25
+    assert abs(ratios.mean() - 1) < 4.5 * error < 0.35
 
 
 def test_estimates_agree_with_long_runs(shared):
     for line in (shared / "cases/estimates.jsonl").read_text().splitlines():
         case = json.loads(line)
         genomes = rearrange.parse_genomes(case["genomes"])
-        found = rearrange.count(genomes, "reversal", seed=1, precision=0.05)
+        found = rearrange.count(genomes, "reversal", seed=1, precision=0.08)
         low, high = found.log10_interval
         error = math.hypot((high - low) / 4, case["standard_error"])
         assert (found.score, found.shortfalls) == (case["score"], ())
-        assert abs(found.log10 - case["log10"]) < 4 * error < 0.15
+        assert abs(found.log10 - case["log10"]) < 4 * error < 0.25

@@ -13,6 +13,7 @@ import numpy as np
 from flint import fmpz
 
 from rearrange.plugin import Array, Budget, Draws, Independent, Ints, OverBudget, Random, current
+from rearrange.theory.interleaving import factorial, interleaved
 from rearrange_reversal import table as kernels
 from rearrange_reversal.diagram import operations_of
 from rearrange_reversal.parts import Parts
@@ -81,12 +82,11 @@ class Tabled(Independent):
         modulus = math.prod(primes)
         units = [modulus // prime * pow(modulus // prime, -1, prime) for prime in primes]
         kinds = zip(self.parts.distances.tolist(), map(tuple, self._residues.tolist()), strict=True)
-        alone = orders = fmpz(1)
+        counted = []
         for (distance, residues), copies in Counter(kinds).items():
             weight = sum(unit * residue for unit, residue in zip(units, residues, strict=True))
-            alone *= (weight * fmpz.fac_ui(distance) % modulus) ** copies
-            orders *= fmpz.fac_ui(distance) ** copies
-        return int(math.factorial(self.score) // orders * alone)
+            counted.append((distance, weight * factorial(distance) % modulus, copies))
+        return int(interleaved(counted))
 
     def moves(self, n: int, rng: Random) -> Ints:
         """Independent uniform scenarios, as moves."""

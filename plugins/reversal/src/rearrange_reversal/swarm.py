@@ -18,6 +18,7 @@ import numpy as np
 
 from rearrange.plugin import Budget, Floats, Ints, OverBudget, Random, current
 from rearrange.theory.cycles import log_u
+from rearrange.theory.logarithms import log_mean
 from rearrange_reversal.diagram import Diagram
 from rearrange_reversal.distance import blank_survey, examine
 from rearrange_reversal.guide import MOST_GAPS, guide_for
@@ -72,10 +73,10 @@ class Swarm:
         self.guide, survey = guide_for(gaps), blank_survey(gaps)
         examine(diagram.mate, survey)
         self.log_scale = float(log_u(survey["length"][np.unique(survey["cycle"])] - 1).sum())
-        log_mean, per_draw = self._pilot(int(most), rng)
+        log_weight, per_draw = self._pilot(int(most), rng)
         self.size = size or int(min(most, max(_USUAL, _DRAWS_PER_POPULATION * per_draw)))
         per_step = min(_PARTICLES_PER_STEP * per_draw, self.size)
-        self.log_step = log_mean + math.log(per_step)
+        self.log_step = log_weight + math.log(per_step)
         """The weight that earns one step of the stream."""
         self.estimate_seconds = 1e-4 + self.size * self.particle_seconds
         self.step_seconds = self.estimate_seconds * per_step / self.size
@@ -96,15 +97,14 @@ class Swarm:
         size = min(most, max(_FEWEST, int(1.5 * typical)))
         while True:
             runs = int(np.clip(_PILOT_SECONDS / (2e-4 + size * self.particle_seconds), 6, 40))
-            logs = np.array([_log_mean(self._grown(size, rng)[1]) for _ in range(runs)])
+            logs = np.array([log_mean(self._grown(size, rng)[1]) for _ in range(runs)])
             alive = logs[np.isfinite(logs)]
             variance = alive.var(ddof=1) + 4 * (1 - len(alive) / runs) if len(alive) > 2 else 8
             if variance < 1.5 or size == most:
                 if not len(alive):
                     raise self._refusal()
-                return _log_mean(logs), 1 + (runs * size * float(variance) + 3 * typical) / (
-                    runs + 3
-                )
+                per_draw = (runs * size * float(variance) + 3 * typical) / (runs + 3)
+                return log_mean(logs), 1 + per_draw
             size = min(most, round(size * min(1.5 * variance, 8)))
 
     def _grown(self, size: int, rng: Random) -> tuple[Population, Floats]:
@@ -120,7 +120,7 @@ class Swarm:
         """The log of the mean weight of `effort` populations, joined while they fit in cache."""
         runs = math.ceil(effort / max(1, _CACHED_BYTES // (self.size * self.particle_bytes)))
         size = self.size * effort // runs
-        return _log_mean(np.array([_log_mean(self._grown(size, rng)[1]) for _ in range(runs)]))
+        return log_mean([log_mean(self._grown(size, rng)[1]) for _ in range(runs)])
 
     def stream_at(self, place: int, rng: Random) -> Stream:
         """A new stream, after so many steps."""
@@ -143,7 +143,3 @@ class Swarm:
         return (
             stream._replace(place=place) if place < length else self.stream_at(place - length, rng)
         )
-
-
-def _log_mean(logs: Floats) -> float:
-    return float(np.logaddexp.reduce(logs)) - math.log(len(logs))
