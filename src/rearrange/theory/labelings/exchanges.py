@@ -96,7 +96,7 @@ def _along(partners: Ints, node: int, other: int, start: int, reach: int) -> int
             return TELOMERE
         reach -= 1
         if reach == 0:
-            return at
+            return int(at)
         at = partners[node, at]
         if at < 0:
             return TELOMERE
@@ -139,7 +139,7 @@ def _blind_chance(region: Region, size: int, first: int, second: int) -> float:
         return FISSION
     nearby = (first >= 0) * region.copies[first] + (second >= 0) * region.copies[second]
     members = (first >= 0) + (second >= 0)
-    return (NEARBY * nearby / size + ANYWHERE * members / len(region.copies)) / 2
+    return float(NEARBY * nearby / size + ANYWHERE * members / len(region.copies)) / 2
 
 
 @borrowing_inlined

@@ -37,10 +37,12 @@ def _seed(guide: Guide, lively_share: float, rng: Random) -> tuple[int, int]:
     """A site that has been seen to change, or one where the genomes disagree, or rarely any."""
     width = guide.partners.shape[1]
     if len(guide.lively) and rng.random() < lively_share:
-        return divmod(guide.lively[below(len(guide.lively), rng)], width)
-    if len(guide.seeds) and rng.random() < 0.95:
-        return divmod(guide.seeds[below(len(guide.seeds), rng)], width)
-    return guide.ancestors[below(len(guide.ancestors), rng)], below(width, rng)
+        site = guide.lively[below(len(guide.lively), rng)]
+    elif len(guide.seeds) and rng.random() < 0.95:
+        site = guide.seeds[below(len(guide.seeds), rng)]
+    else:
+        site = guide.ancestors[below(len(guide.ancestors), rng)] * width + below(width, rng)
+    return site // width, site % width
 
 
 @borrowing_inlined

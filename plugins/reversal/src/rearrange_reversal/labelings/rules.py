@@ -1,28 +1,26 @@
 """What the chain on labelings needs to know about reversals.
 
-The chain holds circles. One more block, the frame, closes a linear chromosome and keeps the
-direction in which it is read. Hurdles and fortresses are the excess over the distance that cycles
-give. The guess at an edge's number of scenarios is its number of DCJ scenarios, with a discount on
-each operation, since only some of them are reversals.
+The chain holds circles. Hurdles and fortresses are the excess over the distance that cycles give.
+The guess at an edge's number of scenarios is its number of DCJ scenarios, with the orders of any
+extra operations.
 """
 
 import math
 
-import numpy as np
-
 from rearrange.kernels import borrowing
-from rearrange.plugin import START, TELOMERE, Ints, Problem, Random
+from rearrange.plugin import Ints, Problem, Random
 from rearrange.theory.labelings.excursions import judge, next_candidate
 from rearrange.theory.labelings.space import Rules
 from rearrange.theory.labelings.survey import survey_edge
 from rearrange.theory.labelings.walk import FRESH, Graph, Guide, Walk
 from rearrange_reversal.distance import Workspace, distance, workspace
+from rearrange_reversal.framing import closed, opened
 from rearrange_reversal.labelings.joining import single_chromosomes
 from rearrange_reversal.medians import Branch
 
 
 class ReversalRules(Rules):
-    """The frame's tail follows the last block, and its head comes before the first."""
+    """Linear chromosomes are framed."""
 
     linear = False
     starts_from = "scj"
@@ -33,19 +31,10 @@ class ReversalRules(Rules):
         self.framed = bool(next(iter(problem.known.values())).partners.min() < 0)
 
     def rows(self, genomes: Ints) -> Ints:
-        if not self.framed:
-            return genomes
-        rows = np.pad(genomes, [(0, 0), (0, 2)])
-        for end, frame in ((TELOMERE, 2 * self.blocks), (START, 2 * self.blocks + 1)):
-            genome, extremity = np.nonzero(genomes == end)
-            rows[genome, extremity], rows[genome, frame] = frame, extremity
-        return rows
+        return closed(genomes) if self.framed else genomes
 
     def genomes(self, rows: Ints) -> Ints:
-        genomes = rows[..., : 2 * self.blocks].copy()
-        genomes[genomes == 2 * self.blocks] = TELOMERE
-        genomes[genomes == 2 * self.blocks + 1] = START
-        return genomes
+        return opened(rows[..., :-2], 2 * self.blocks) if self.framed else rows
 
     def repaired(self, problem: Problem, labeling: Ints) -> Ints:
         return single_chromosomes(problem, labeling, circular=not self.framed)
