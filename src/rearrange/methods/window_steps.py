@@ -76,7 +76,8 @@ class FromSteps(Stretches):
 
     def _steps_seconds(self, gaps: Ints) -> Floats:
         """The cost of the model's own `steps`, between genomes this far apart."""
-        return 1e-4 + 1e-6 * self.source.size + 1e-7 * gaps.astype(float) ** 2
+        seconds: Floats = 1e-4 + 1e-6 * self.source.size + 1e-7 * gaps.astype(float) ** 2
+        return seconds
 
     def __getstate__(self) -> dict[str, Any]:
         held = sum(len(moves) + 1 for moves in self._lists.values())
