@@ -132,8 +132,8 @@ def largest_exact():
     for blocks in count(16):
         times = []
         while len(times) < 2 or (len(times) == 2 and min(times) < 60 <= max(times)):
-            counting = partial(rearrange.count, random_pair(blocks), method="exact", effort=2)
-            found, spent = timed(partial(counting, max_time=90))
+            counting = partial(rearrange.count, random_pair(blocks), method="exact")
+            found, spent = timed(partial(counting, max_time=180))
             times.append(spent if found.exact else math.inf)
         if np.median(times) >= 60:
             return figure("largest random permutation counted in a minute", blocks - 1, "blocks")
