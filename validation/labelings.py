@@ -9,11 +9,11 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-from scipy.stats import binom
+from scipy.stats import binom, chisquare
 
 import rearrange
 from rearrange.plugin import Budget, prepared
-from rearrange.testing import Exhaustive, uniformity
+from rearrange.testing import Exhaustive
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 from tempered_cases import CASES, SLOW, posed
@@ -29,7 +29,7 @@ def uniform(name):
     looks, gap = (200, 2000) if name == SLOW else (2000, 60)
     seen = Counter(chain.observe(chain.advance(state, gap, rng)).tobytes() for _ in range(looks))
     count = Exhaustive(problem).count
-    p = uniformity(seen.values(), count)
+    p = chisquare([*seen.values(), *[0] * (count - len(seen))]).pvalue
     print(f"{name}: {len(seen)} of {count} labelings in {looks:,} draws, p = {p:.2f}", flush=True)
     return p > FALSE_ALARM
 
@@ -56,7 +56,9 @@ def covered():
             found = rearrange.count(problem, sampler="tempered", seed=seed, precision=0.1)
             low, high = found.log10_interval
             runs += 1
-            hits += low <= truth.log10 <= high
+            hits += (hit := low <= truth.log10 <= high)
+            if not hit:
+                print(f"{problem}: log10 {truth.log10:.3f} is outside {low:.3f} to {high:.3f}.")
             right += found.lower_bound <= truth.score == found.score
     print(f"The score is the optimum in {right} of {runs} runs.")
     print(f"The 95% interval holds the exact count in {hits} of {runs} runs.")
