@@ -70,11 +70,10 @@ class Tabled(Independent):
             if work > limit // 100 and work * growth ** min(max(ahead, 0), 99) > limit:
                 raise _refusal(largest, "work")
             if status == kernels.FULL:
-                table, search = _enlarged(table, search, self.gaps)
-                if sum(a.nbytes for a in (*table, *search)) > budget.allows(
-                    _BYTES, _INSISTING_BYTES
-                ):
+                sizes = [array.nbytes for array in (*table, *search)]
+                if sum(sizes) + max(sizes) > budget.allows(_BYTES, _INSISTING_BYTES):
                     raise _refusal(largest, "memory")
+                table, search = _enlarged(table, search, self.gaps)
 
     def count(self) -> int:
         """The parts' counts, times the number of ways to interleave them."""
