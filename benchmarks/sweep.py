@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -86,7 +87,7 @@ def in_process(job: Job, size: int, seed: int, folder: Path, max_time: float) ->
             "steps": lambda: sum(1 for _ in rearrange.steps(genomes, job.model).texts()),
             "count": lambda: rearrange.count(genomes, job.model, **asked),
             "sample": lambda: rearrange.sample(genomes, job.model, **asked),
-            "report": lambda: rearrange.write_report(folder / "run"),
+            "report": lambda: rearrange.read_run(folder / "run").write_report(folder / "r.html"),
             "compare": lambda: rearrange.compare(genomes, job.model, **posing, seed=seed),
             "test": lambda: rearrange.breakpoint_test(
                 genomes, job.model, seed=seed, max_time=limit
@@ -98,7 +99,8 @@ def in_process(job: Job, size: int, seed: int, folder: Path, max_time: float) ->
         return time.perf_counter() - began
 
     call(1, max_time)
-    call(size, min(max_time, 2))
+    with suppress(rearrange.OutOfTime):
+        call(size, min(max_time, 2))
     return call(size, max_time)
 
 

@@ -217,7 +217,8 @@ def test_rows_that_max_time_cuts_off_say_so():
 def test_a_model_that_is_not_installed_runs_beside_one_that_refuses():
     genomes = rearrange.from_permutation("3 -1 2", circular=True)
     refused, ran = rearrange.compare(genomes, [Pancakes(), "dcj"], "search", **QUICK)
-    assert (refused.status, refused.reason) == ("refused", "Pancakes come in one stack.")
+    assert refused.status == "refused"
+    assert "linear chromosomes only" in refused.reason
     assert refused.as_json()["ess_per_second"] is None
     assert ran.status == "ok"
     genomes = rearrange.from_permutation("3 -1 2")

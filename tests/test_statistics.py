@@ -52,8 +52,12 @@ def turned_segments(before, after):
             if begin < len(blocks) and len(segment) <= len(blocks) - circular:
                 x = 2 * abs(segment[0]) - 2 + (segment[0] < 0)
                 y = 2 * abs(segment[-1]) - 2 + (segment[-1] > 0)
-                joins = [(x, before.partners[y]), (y, before.partners[x])]
-                if before.rejoined(join=joins) == after:
+                partners = before.partners.copy()
+                for end, other in [(x, before.partners[y]), (y, before.partners[x])]:
+                    partners[end] = other
+                    if other >= 0:
+                        partners[other] = end
+                if (partners == after.partners).all():
                     yield [abs(block) - 1 for block in segment]
 
 

@@ -49,6 +49,8 @@ def run_pilot(chains: Chains, draws_each: int, is_unique: Callable[[], bool], sh
     """Move the chains until they have converged, or the budget is spent."""
     chain, budget, began = chains.chain, current(), clock.now()
     allowed = budget.effort * _PILOT_SECONDS / (chain.cost * chains.count)
+    if chain.lower_bound < chain.score:  # The result will lack a guarantee in any case.
+        allowed /= 2
     gap, found = max(1, chain.sweep // 4), Pilot(False, False, 0, 1, math.inf, math.inf)
     try:
         with budget.share(0.6).in_force(), progress("Burning in", None, shown) as advance:

@@ -26,8 +26,8 @@ from rearrange.sampler import Chain, Improved, Independent, Sampler
 
 Watcher = Callable[[Draws, tuple[str, ...]], None]
 
-_ROUGH = 0.1
-"""The relative standard error of the count that goes with a sample."""
+_ROUGH, _SIDE_EFFORT = 0.1, 0.2
+"""The relative standard error, and the share of the usual work, of the count that goes with a sample."""
 
 
 @define
@@ -161,7 +161,8 @@ def count_beside(
     counter = Counter(problem, seed, _ROUGH, workers, shown)
     with suppress(Declined, OutOfTime), current().share(0.3).in_force():
         if can_count(choice.solutions):
-            return counter.of(choice)
+            with evolve(current(), effort=current().effort * _SIDE_EFFORT).in_force():
+                return counter.of(choice)
         count = counter.count()
         return count if count.score == choice.solutions.score else None
     return None
