@@ -129,7 +129,7 @@ def race(distance, allowed):
 
 def largest_exact():
     """The most blocks at which two of three random permutations are counted in a minute."""
-    for blocks in count(17):
+    for blocks in count(15):
         times = []
         while len(times) < 2 or (len(times) == 2 and min(times) < 60 <= max(times)):
             counting = partial(rearrange.count, random_pair(blocks), method="exact")
