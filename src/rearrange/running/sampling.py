@@ -27,7 +27,7 @@ from rearrange.sampler import Chain, Improved, Independent, Sampler
 Watcher = Callable[[Draws, tuple[str, ...]], None]
 
 _ROUGH, _SIDE_EFFORT = 0.1, 0.2
-"""The relative standard error, and the share of the usual work, of the count that goes with a sample."""
+"""The relative standard error of the count that goes with a sample, and its share of effort."""
 
 
 @define
