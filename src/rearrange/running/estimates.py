@@ -23,7 +23,7 @@ _TRIAL, _FEWEST, _MOST = 8, 16, 20_000
 _TAME, _WILD = 0.6, 1.2
 """Spreads of single estimates: what the trial aims for, and where the interval is in doubt."""
 
-_NARROWEST = 2e-3
+_NARROWEST = 1e-5
 """Estimates that nearly all agree say little about the rare ones that differ."""
 
 _ALWAYS_SECONDS, _PRECISION_SECONDS, _TAMING_SECONDS, _TASK_SECONDS = 0.1, 20, 60, 0.1
