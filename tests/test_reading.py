@@ -147,6 +147,7 @@ def test_a_permutation_is_sorted_to_the_identity():
         ("## Alignment 0: score=1 e_value=0 N=2 a&b plus\n0- 0: g1 g2 0", "MCScanX .* table"),
         ("genome,chromosome,block,start,end\na,1,1,1,2", "no column named strand"),
         ("genome,chromosome,block,start,end,strand\na,1,1,1.2E+08,2,+", "line 2: .* not a pos"),
+        ("#REF!\ta\tc\t1\t2\t+\n1\ta\tc\t3\t4\t+", "line 1: .* a comment or a row"),
         ("n/a\ta\tc\t1\t2\t+\n1\ta\tc\t3\t4\t+", "line 1: 'n/a' is not a block number"),
         (">1\na.chr1:1-2 +\n>2\na.Chr1:3-4 +", "line 4: .* only in letter case"),
         ("genome,chromosome,block,start,end,strand\na,1,1,1,2,.", "line 2: the strand is '.'"),

@@ -79,7 +79,6 @@ def _is_ntsynt(cells: list[str]) -> bool:
     return (
         len(cells) >= 6
         and all(cells[place][:1].isdigit() for place in (3, 4))
-        and not cells[0].startswith("#")
         and not cells[1].lstrip("+-").isdigit()
         and cells[5] in STRANDS
     )
