@@ -89,6 +89,11 @@ class Count:
 def _power(log10: float) -> str:
     if log10 < 6:
         return f"{10**log10:,.{0 if log10 >= 2 else 1}f}"
+    return scientific(log10)
+
+
+def scientific(log10: float) -> str:
+    """A number of any size to three digits, as `2.73e147`."""
     exponent = math.floor(log10 + 1e-3)
     return f"{max(1.0, 10 ** (log10 - exponent)):.2f}e{exponent}"
 

@@ -49,7 +49,7 @@ def inspect(
         "blocks": int(somewhere.sum()),
         "shared_blocks": int(shared.sum()),
         "tree": selection.tree and selection.tree.newick(),
-        "rooted": selection.tree and len(selection.tree.children[0]) <= 2,
+        "rooted": selection.tree and selection.tree.rooted,
         "notices": [*selection.notices, *fragmentation(used)],
         "obstacles": obstacles,
     }

@@ -76,7 +76,7 @@ class Problem:
     def rooted(self) -> bool | None:
         """For the user's tree: whether the root is an ancestor between just two others."""
         is_tree = self.kind in ("labeling", "tree-scenario")
-        return len(self.tree.children[0]) <= 2 if is_tree else None
+        return self.tree.rooted if is_tree else None
 
     @property
     def pair(self) -> tuple[Arrangement, Arrangement]:

@@ -1,8 +1,10 @@
 """The interfaces of a method that counts or samples."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any, ClassVar, Generic, Literal, NamedTuple, TypeVar, final
+
+import numpy as np
 
 from rearrange.arrays import Array, Floats, Ints, Random
 from rearrange.budget import Budget, current
@@ -112,6 +114,17 @@ class Chain(Solutions, Generic[State]):
             current().check()
             state = self.advance(state, min(stretch, steps - done), rng)
         return state
+
+
+def looked_at(
+    chain: Chain[State], state: State, gaps: Iterable[int], rng: Random
+) -> tuple[State, Draws]:
+    """Walk each gap in turn. Gives the last state, and the draw at the end of each gap."""
+    observations = []
+    for gap in gaps:
+        state = chain.walk(state, gap, rng)
+        observations.append(chain.observe(state))
+    return state, chain.collect(np.stack(observations), rng)
 
 
 class Improved(Exception):

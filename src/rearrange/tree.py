@@ -44,6 +44,11 @@ class Tree:
         return tuple(node for node, below in enumerate(self.children) if not below)
 
     @property
+    def rooted(self) -> bool:
+        """Whether the root is an ancestor of its own, with no more than two children."""
+        return len(self.children[0]) <= 2
+
+    @property
     def edges(self) -> list[tuple[int, int]]:
         """Each edge as (parent, child)."""
         return [(parent, node) for node, parent in enumerate(self.parents) if node]

@@ -16,7 +16,7 @@ def inspect(given: shared.Input, as_json: shared.Json = False) -> None:
     from rearrange.posing import select
 
     if given == shared.Input():
-        raise InputError("No genomes are given. Name a file, --example or --permutation.")
+        raise InputError(shared.NO_GENOMES)
     found = read(given, for_a_program=as_json)
     seen = inspection.inspect(found.genomes, found.tree, given.pick)
     if as_json:

@@ -10,6 +10,8 @@ from typer import Argument, Option
 
 from rearrange.errors import InputError
 
+NO_GENOMES = "No genomes are given. Name a file, --example or --permutation."
+
 MODEL = Option("--model", "-m", metavar="MODEL", help="The model; `rearrange models` lists them.")
 Model = Annotated[str, MODEL]
 Problem = Annotated[

@@ -6,7 +6,7 @@ from typing import Any
 from attrs import frozen
 
 from rearrange.bundled import example, example_for
-from rearrange.cli.options import Input
+from rearrange.cli.options import NO_GENOMES, Input
 from rearrange.cli.terminal import say
 from rearrange.errors import InputError
 from rearrange.formats.genomes import from_permutation, read_genomes
@@ -48,7 +48,7 @@ def read(
         if given.example is not None:
             bundled = example(given.example)
         elif for_a_program or given != Input():
-            raise InputError("No genomes are given. Name a file, --example or --permutation.")
+            raise InputError(NO_GENOMES)
         else:
             bundled = example_for(registry().model(model) if model else None, problem, sampler)
         if not for_a_program:

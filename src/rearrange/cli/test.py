@@ -61,7 +61,7 @@ def run_test(
     if name not in _HYPOTHESES:
         raise InputError(f"There is no test '{hypothesis}'. {suggestion(name, _HYPOTHESES)}")
     if given == shared.Input():
-        raise InputError("No genomes are given. Name a file, --example or --permutation.")
+        raise InputError(shared.NO_GENOMES)
     if name == "breakpoints" and (origin, terminus) != (None, None):
         raise InputError("--origin and --terminus belong to `rearrange test replichores`.")
     if name == "replichores" and None in (origin, terminus):

@@ -6,7 +6,7 @@ from itertools import groupby
 
 from rearrange.analysis.summary import Listing, number
 from rearrange.comparison.rows import Mean, Row
-from rearrange.counts import Count
+from rearrange.counts import Count, scientific
 from rearrange.headline import Facts
 
 _HEADER = ("model", "sampler", "verdict", "guarantee", "score", "count", "setup")
@@ -88,9 +88,9 @@ def _count(count: Count | None) -> str:
         return ""
     if count.count is not None and count.count < 10**9:
         return f"{count.count:,}"
-    exponent = math.floor(count.log10 + 1e-3)
-    power = f"{max(1.0, 10 ** (count.log10 - exponent)):.2f}e{exponent}"
-    return power if count.exact else f"~{power if exponent > 5 else rate(10**count.log10)}"
+    power = scientific(count.log10)
+    is_large = count.log10 + 1e-3 >= 6
+    return power if count.exact else f"~{power if is_large else rate(10**count.log10)}"
 
 
 def _mean(value: Mean) -> str:

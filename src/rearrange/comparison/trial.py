@@ -26,7 +26,7 @@ from rearrange.comparison.timing import (
 from rearrange.counts import Count
 from rearrange.errors import Declined, InputError, OutOfTime
 from rearrange.problem import Problem
-from rearrange.running.counting import Counter, can_count, exact_count
+from rearrange.running.counting import Counter, can_count, has_one_solution
 from rearrange.running.seeds import Purpose, stream
 from rearrange.running.workers import Workers, apart
 from rearrange.sampler import Chain, Guarantee, Improved, Independent, Sampler, Solutions
@@ -147,13 +147,7 @@ def _source(terms: Terms, problem: Problem, solutions: Solutions) -> Source:
         return independent_source(solutions, terms.seed)
     assert isinstance(solutions, Chain)
     seconds = terms.allowance(_BURNING_IN)
-    return chain_source(solutions, terms.seed, seconds, partial(_is_unique, problem))
-
-
-def _is_unique(problem: Problem) -> bool:
-    with suppress(Declined):
-        return exact_count(problem) == 1
-    return False
+    return chain_source(solutions, terms.seed, seconds, partial(has_one_solution, problem))
 
 
 def _counted(terms: Terms, problem: Problem, choice: Choice) -> Count | None:

@@ -21,7 +21,7 @@ from rearrange.hypotheses.hypothesis import Hypothesis, Walk
 from rearrange.hypotheses.markers import Markers
 from rearrange.problem import Problem
 from rearrange.running.seeds import Purpose, stream
-from rearrange.sampler import Chain, Improved, Independent, Sampler, Solutions
+from rearrange.sampler import Chain, Improved, Independent, Sampler, Solutions, looked_at
 from rearrange.tree import Tree
 
 _EFFORT = 0.004
@@ -69,11 +69,9 @@ class Analysis:
         if isinstance(solutions, Independent):
             return solutions.draw(int(np.clip(affordable, 1, self.n)), rng)
         assert isinstance(solutions, Chain)
-        state, looks = solutions.start(0, rng), []
-        for _ in range(int(np.clip(affordable / solutions.sweep, 1, self.n))):
-            state = solutions.walk(state, solutions.sweep, rng)
-            looks.append(solutions.observe(state))
-        return solutions.collect(np.stack(looks), rng)
+        state = solutions.start(0, rng)
+        looks = int(np.clip(affordable / solutions.sweep, 1, self.n))
+        return looked_at(solutions, state, [solutions.sweep] * looks, rng)[1]
 
 
 @frozen(eq=False)

@@ -12,7 +12,7 @@ from rearrange.budget import current
 from rearrange.choosing import prepared
 from rearrange.draws import Draws, Labelings
 from rearrange.problem import Problem
-from rearrange.sampler import Chain, Independent, Solutions
+from rearrange.sampler import Chain, Independent, Solutions, looked_at
 
 Edge = tuple[Arrangement, Arrangement]
 
@@ -68,11 +68,7 @@ def _scenarios(solutions: Solutions, n: int, rng: Random) -> Ints:
         draws = solutions.draw(n, rng)
     else:
         assert isinstance(solutions, Chain)
-        state = solutions.start(0, rng)
-        observations = []
-        for sweeps in [_BURN_IN_SWEEPS, *[_THIN_SWEEPS] * (n - 1)]:
-            state = solutions.walk(state, sweeps * solutions.sweep, rng)
-            observations.append(solutions.observe(state))
-        draws = solutions.collect(np.stack(observations), rng)
+        gaps = (each * solutions.sweep for each in [_BURN_IN_SWEEPS, *[_THIN_SWEEPS] * (n - 1)])
+        _, draws = looked_at(solutions, solutions.start(0, rng), gaps, rng)
     assert draws.operations is not None
     return draws.operations

@@ -91,11 +91,10 @@ class ChainBatches:
         self._traces: list[Floats] = []
         self._number = self._drawn = 0
         self._burn_in, self._thin = request.burn_in or 0, request.thin or 1
-        self._unique = chain.unique
 
     def get_ready(self, checkpoint: bytes, is_unique: Callable[[], bool], shown: bool) -> None:
         """Go on from the checkpoint, or else burn in. `is_unique` is asked if nothing moves."""
-        if (checkpoint and self._restore(checkpoint)) or self._unique:
+        if (checkpoint and self._restore(checkpoint)) or self._chains.chain.unique:
             return
         request, chains = self._request, self._chains
         draws_each = math.ceil(request.n / request.chains)
@@ -178,7 +177,8 @@ class ChainBatches:
         ess, rhat, converged = float(drawn), 1.0, not self.doubtful
         if pilot and (looks < USUAL_LOOKS or not pilot.passed):
             ess, rhat = drawn * min(1.0, self._thin / pilot.time), pilot.rhat
-        if not (self._unique or (pilot and pilot.unique)) and (looks >= USUAL_LOOKS or not pilot):
+        unique = self._chains.chain.unique or (pilot and pilot.unique)
+        if not unique and (looks >= USUAL_LOOKS or not pilot):
             judged = mixing(traces)
             ess = min(ess, judged.ess * drawn / max(1, count * looks))
             rhat = max(rhat, judged.rhat)

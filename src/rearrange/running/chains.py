@@ -9,7 +9,7 @@ from rearrange.draws import Draws, concatenated
 from rearrange.running.features import features
 from rearrange.running.seeds import Purpose, stream
 from rearrange.running.workers import Workers
-from rearrange.sampler import AnyChain
+from rearrange.sampler import AnyChain, looked_at
 
 
 class _Stretch(NamedTuple):
@@ -28,12 +28,7 @@ def _start(chain: AnyChain, number: int, seed: int) -> _Stretch:
 def _stretch(
     chain: AnyChain, state: Any, looks: int, gap: int, traced: bool, *key: Any
 ) -> _Stretch:
-    rng = stream(*key)
-    observations = []
-    for _ in range(looks):
-        state = chain.walk(state, gap, rng)
-        observations.append(chain.observe(state))
-    draws = chain.collect(np.stack(observations), rng)
+    state, draws = looked_at(chain, state, [gap] * looks, stream(*key))
     return _Stretch(state, draws, features(draws) if traced else np.zeros(0))
 
 

@@ -41,6 +41,13 @@ def exact_count(problem: Problem) -> int:
     return int(choice.solutions.count() or 0)
 
 
+def has_one_solution(problem: Problem) -> bool:
+    """Whether an exact method finds just one solution."""
+    with suppress(Declined):
+        return exact_count(problem) == 1
+    return False
+
+
 @frozen
 class Counter:
     """Counts the solutions of one problem, under the current budget."""

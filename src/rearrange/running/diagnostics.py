@@ -23,8 +23,6 @@ class Mixing:
     """The least effective sample size among the features."""
     rhat: float
     """The greatest R-hat. It is infinite if a chain never moved."""
-    slowest: int
-    """The feature with the least effective sample size."""
 
     @property
     def stuck(self) -> bool:
@@ -39,7 +37,7 @@ def mixing(traces: Floats) -> Mixing:
     # ArviZ gives a constant series its full length as ESS, so those are dealt with here.
     moves = (traces != traces[:, :1]).any(axis=1)
     if not moves.any(axis=1).all() or traces.shape[1] < FEWEST_DRAWS:
-        return Mixing(1.0, math.inf, 0)
+        return Mixing(1.0, math.inf)
     varying = np.flatnonzero((traces != traces[:1, :1]).any(axis=(0, 1)))
     series = np.moveaxis(traces[..., varying], 2, 0)
     if len(traces) == 1:
@@ -50,7 +48,7 @@ def mixing(traces: Floats) -> Mixing:
         ess = np.nan_to_num(array_stats.ess(series, method="mean"), nan=1.0)
         rhat = np.nan_to_num(array_stats.rhat(series, method="split"), nan=99.0, posinf=99.0)
     total = traces.shape[0] * traces.shape[1]
-    return Mixing(float(min(ess.min(), total)), float(rhat.max()), int(varying[ess.argmin()]))
+    return Mixing(float(min(ess.min(), total)), float(rhat.max()))
 
 
 @frozen(eq=False)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from attrs import define, evolve, field
 
@@ -14,7 +15,7 @@ from rearrange.draws import Draws
 from rearrange.errors import Declined, OutOfTime
 from rearrange.problem import Problem
 from rearrange.running.batches import ChainBatches, fill_independently
-from rearrange.running.counting import Counter, can_count, exact_count
+from rearrange.running.counting import Counter, can_count, has_one_solution
 from rearrange.running.features import feature_names
 from rearrange.running.outcome import Outcome
 from rearrange.running.progress import progress
@@ -82,7 +83,7 @@ class Run:
         if isinstance(solutions, Chain):
             checkpoint = self.store.checkpoint if self.resuming and optimal else b""
             chains = ChainBatches(solutions, self.request, self.workers)
-            chains.get_ready(checkpoint, self._is_unique, self.shown)
+            chains.get_ready(checkpoint, partial(has_one_solution, self.problem), self.shown)
         hurried = self.choice.hurried or bool(chains and chains.hurried)
         named = self.request.sampler != "auto"
         self.outcome = Outcome(
@@ -107,12 +108,6 @@ class Run:
         if self.watch:
             for number in range(watched, len(self.store.sizes)):
                 self.watch(self.store.read(number), self.outcome.shortfalls)
-
-    def _is_unique(self) -> bool:
-        """Whether an exact method finds just one solution."""
-        with suppress(Declined):
-            return exact_count(self.problem) == 1
-        return False
 
     def _fill(self, chains: ChainBatches | None, watch: Watcher | None) -> int:
         """Add the batches that the store lacks. Returns how many have been watched."""
