@@ -6,7 +6,7 @@ from pathlib import Path
 
 import rearrange
 from measure import SHARED, command, figure, seconds
-from rearrange.analysis.outputs import write_tables
+from rearrange.report.outputs import write_tables
 
 DATA = SHARED / "data"
 

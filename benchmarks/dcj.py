@@ -14,8 +14,8 @@ import rearrange
 from measure import SHARED, command, figure, seconds
 from rearrange.formats.orders import format_orders
 from rearrange.plugin import Budget, prepared
-from rearrange_dcj.exchanges import exact_gain
-from rearrange_dcj.total_weight import total_weight
+from rearrange_dcj.pairwise.exchanges import exact_gain
+from rearrange_dcj.pairwise.total_weight import total_weight
 
 RNG = np.random.default_rng(20)
 

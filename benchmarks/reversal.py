@@ -15,11 +15,11 @@ import numpy as np
 
 import rearrange
 from measure import figure, seconds
+from rearrange.engine.mcmc.diagnostics import mixing
+from rearrange.engine.mcmc.traces import features, slowest_choices
 from rearrange.plugin import Budget, prepared
-from rearrange.running.diagnostics import mixing
-from rearrange.running.features import features, slowest_choices
 from rearrange_reversal import sorting_scenario
-from rearrange_reversal.samplers import Exact, FastWindow
+from rearrange_reversal.pairwise import Exact, FastWindow
 
 RNG = np.random.default_rng(40)
 SIXTEEN = "-12 11 -10 -1 16 -4 -3 15 -14 9 -8 -7 -2 -13 5 -6"

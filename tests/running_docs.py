@@ -21,7 +21,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from rearrange.registry import registry
+from rearrange.discovery.registry import registry
 
 FENCED = re.compile(
     r"^(?: *<!-- (?P<directive>[^\n]*?) -->\n+)?(?P<fence> *```)(?P<language>\w*)\n"

@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 
 import rearrange
-from rearrange.counts import NOT_EXACT, OUT_OF_TIME
+from rearrange.results.counts import NOT_EXACT, OUT_OF_TIME
 from running_cli import run
 
 MODELS = ["scj", "dcj", "reversal"]

@@ -9,9 +9,9 @@ from attrs import frozen
 
 import rearrange
 from rearrange import clock
-from rearrange.analysis.breakpoints import reuse
-from rearrange.comparison import trial
+from rearrange.commands.comparison import trial
 from rearrange.plugin import Chain, Declined, Draws, Independent, Sampler, prepared
+from rearrange.statistics.breakpoints import reuse
 from running_cli import run
 from toy_models import Pancakes
 from toy_samplers import PROBLEM, SCENARIOS, StickySampler

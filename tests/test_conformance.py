@@ -2,7 +2,7 @@
 
 import pytest
 
-from rearrange.problem import PROBLEMS
+from rearrange.interfaces.problem import PROBLEMS
 from rearrange.testing import check_count, check_draws, checks, small_problems
 from running_cli import run
 

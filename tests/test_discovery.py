@@ -8,9 +8,9 @@ from importlib import metadata
 import pytest
 
 from installing import describe
+from rearrange.discovery.registry import Registry, registry
 from rearrange.errors import InputError
-from rearrange.model import Model
-from rearrange.registry import Registry, registry
+from rearrange.interfaces.model import Model
 
 HEAD = """
 from rearrange.plugin import *
@@ -139,7 +139,7 @@ def test_a_model_object_cannot_borrow_the_samplers_of_an_installed_model():
 def test_listing_plugins_loads_no_compiled_code():
     script = """
 import sys
-from rearrange.registry import registry
+from rearrange.discovery.registry import registry
 assert not any(plugin.failure for plugin in registry().plugins)
 print(*sorted(offer.part.name for offer in registry().models))
 print(*{"numba", "llvmlite", "scipy", "networkx"} & set(sys.modules))

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import rearrange
-from rearrange.counts import OUT_OF_TIME, UNFINISHED
+from rearrange.results.counts import OUT_OF_TIME, UNFINISHED
 from rearrange.storage.batches import OnDisk
 from rearrange.storage.folder import Folder
 from running_cli import run

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 import rearrange
-from rearrange.methods import window_steps
-from rearrange.methods.window_steps import GeneralWindow
 from rearrange.plugin import Budget, OverBudget, prepared
+from rearrange.samplers import window_steps
+from rearrange.samplers.window_steps import GeneralWindow
 from rearrange.testing import check_count, check_draws, tally, uniformity
 from toy_models import MeasuredCutsAndJoins
 

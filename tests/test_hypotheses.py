@@ -5,12 +5,12 @@ import numpy as np
 import pytest
 
 import rearrange
-from rearrange.analysis.layout import Layout
-from rearrange.hypotheses.markers import Markers
-from rearrange.hypotheses.replichores import NeutralReplichores
-from rearrange.hypotheses.simulating import Analysis, Null
+from rearrange.commands.hypotheses.markers import Markers
+from rearrange.commands.hypotheses.replichores import NeutralReplichores
+from rearrange.commands.hypotheses.simulating import Analysis, Null
+from rearrange.engine import workers
+from rearrange.interfaces.reference import Layout
 from rearrange.plugin import Arrangement, Draws, along
-from rearrange.running import workers
 from running_cli import run
 from toy_models import Pancakes
 

@@ -5,13 +5,21 @@ from functools import cache
 import numpy as np
 import pytest
 
+from rearrange.breakpoint_graph.medians import optimum, support
+from rearrange.breakpoint_graph.medians.bound import ceiling, loss, room_for_components
+from rearrange.breakpoint_graph.medians.enumeration import all_within
+from rearrange.breakpoint_graph.medians.graph import (
+    CHOSEN,
+    EARNED,
+    LEFT,
+    LOOSE,
+    choose,
+    graph_of,
+    undo,
+)
+from rearrange.breakpoint_graph.medians.optimum import Search, in_a_long_ring
+from rearrange.breakpoint_graph.medians.reductions import simplify
 from rearrange.plugin import TELOMERE, Budget, OverBudget
-from rearrange.theory.medians import optimum, support
-from rearrange.theory.medians.bound import ceiling, loss, room_for_components
-from rearrange.theory.medians.enumeration import all_within
-from rearrange.theory.medians.graph import CHOSEN, EARNED, LEFT, LOOSE, choose, graph_of, undo
-from rearrange.theory.medians.optimum import Search, in_a_long_ring
-from rearrange.theory.medians.reductions import simplify
 
 
 @cache

@@ -10,8 +10,8 @@ from attrs import frozen
 from pandas.testing import assert_frame_equal
 
 import rearrange
+from rearrange.engine import batches, workers
 from rearrange.plugin import Draws, Independent, Sampler
-from rearrange.running import batches, workers
 from running_cli import run
 from toy_samplers import PROBLEM, SCENARIOS, NoisySampler, StickySampler
 

@@ -14,8 +14,8 @@ import pytest
 from matplotlib.image import imread
 
 import rearrange
-from rearrange.budget import Budget
-from rearrange.problem import PROBLEMS
+from rearrange.interfaces.budget import Budget
+from rearrange.interfaces.problem import PROBLEMS
 from rearrange.testing import small_problems
 
 LEAVES = ["<script>", "=1+1", "a$b$", "../x"]

@@ -10,11 +10,11 @@ from scipy.stats import binomtest, chisquare
 
 import rearrange
 from rearrange import clock
-from rearrange.budget import Budget
-from rearrange.counts import UNCONVERGED, UNSOUND
-from rearrange.draws import Draws, Labelings
-from rearrange.running.checkpoints import restored, saved
-from rearrange.running.features import features
+from rearrange.engine.mcmc.checkpoints import restored, saved
+from rearrange.engine.mcmc.traces import features
+from rearrange.interfaces.budget import Budget
+from rearrange.interfaces.draws import Draws, Labelings
+from rearrange.results.counts import UNCONVERGED, UNSOUND
 from toy_samplers import PROBLEM, MistakenSampler, NoisySampler, StickySampler
 
 

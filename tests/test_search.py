@@ -8,9 +8,9 @@ import pytest
 
 import rearrange
 from rearrange.errors import OutOfTime
-from rearrange.methods.search import Search
+from rearrange.interfaces.problem import PROBLEMS
 from rearrange.plugin import Arrangement, Budget, InputError, OverBudget
-from rearrange.problem import PROBLEMS
+from rearrange.samplers.exhaustive import Search
 from rearrange.testing import Exhaustive, check_count, check_distance, checks, small_problems, tally
 from toy_models import CutsAndJoins, MeasuredCutsAndJoins, Pancakes
 

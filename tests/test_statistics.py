@@ -8,13 +8,13 @@ import pytest
 from attrs import evolve
 
 import rearrange
-from rearrange.analysis.accumulator import Accumulator
-from rearrange.analysis.focus import Focus
-from rearrange.analysis.layout import Layout
-from rearrange.analysis.reversals import BASE_PAIR_BINS
-from rearrange.draws import Draws, Labelings, concatenated
-from rearrange.operations import along, between, widened
-from rearrange.problem import PROBLEMS
+from rearrange.genomes.operations import along, between, widened
+from rearrange.interfaces.draws import Draws, Labelings, concatenated
+from rearrange.interfaces.problem import PROBLEMS
+from rearrange.interfaces.reference import Layout
+from rearrange.statistics.accumulator import Accumulator
+from rearrange.statistics.focus import Focus
+from rearrange.statistics.reversals import BASE_PAIR_BINS
 from rearrange.testing import Exhaustive, small_problems
 
 

@@ -8,11 +8,11 @@ from attrs import evolve
 from scipy import signal, stats
 
 import rearrange
-from rearrange.analysis.accumulator import Accumulator
-from rearrange.analysis.moments import Moments
-from rearrange.budget import Budget
+from rearrange.discovery.registry import registry
+from rearrange.interfaces.budget import Budget
 from rearrange.plugin import Statistic
-from rearrange.registry import registry
+from rearrange.statistics.accumulator import Accumulator
+from rearrange.statistics.moments import Moments
 
 
 def streamed(values, chains, size=97):

@@ -7,13 +7,13 @@ import numpy as np
 import pytest
 
 import rearrange
+from rearrange.breakpoint_graph.labelings import solutions as solutions_module
+from rearrange.breakpoint_graph.labelings.bound import packing_bound, tour_bound
+from rearrange.breakpoint_graph.labelings.search import Found
+from rearrange.breakpoint_graph.labelings.space import Space
+from rearrange.discovery.registry import registry
 from rearrange.plugin import Arrangement, Budget, Improved, InputError, prepared
-from rearrange.registry import registry
 from rearrange.testing import Exhaustive, check_count, check_draws, small_problems, uniformity
-from rearrange.theory.labelings import solutions as solutions_module
-from rearrange.theory.labelings.bound import packing_bound, tour_bound
-from rearrange.theory.labelings.search import Found
-from rearrange.theory.labelings.space import Space
 from tempered_cases import CASES, SLOW, posed
 
 MODELS = ["dcj", "reversal"]

@@ -12,8 +12,8 @@ import numpy as np
 from attrs import frozen
 
 import rearrange
-from rearrange.analysis.breakpoints import reuse
 from rearrange.plugin import Independent, Sampler, prepared
+from rearrange.statistics.breakpoints import reuse
 
 SECONDS = 0.2
 INPUTS = [

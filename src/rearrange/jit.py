@@ -5,16 +5,23 @@ import sys
 import time
 import zlib
 from collections.abc import Callable
+from enum import Enum
 from functools import cache
+from numbers import Number
 from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
+from numba.core.dispatcher import Dispatcher
 
 from rearrange import clock
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_LIBRARIES = {"numba", "numpy", "scipy", *sys.stdlib_module_names}
 
 _fingerprints: dict[str, int] = {}
 
@@ -40,27 +47,58 @@ def borrowing_inlined(function: Function) -> Function:
 
 
 def _compiled(function: Function, **options: bool) -> Function:
-    # numba names the cache after the function and watches only the function's own file. With the
-    # fingerprint in the name, a change to a kernel that it calls in another file is seen too.
-    function.__qualname__ += f"_{_fingerprint(function.__module__):08x}"
+    # numba names the cache after the function and watches only the function's own file, though it
+    # freezes all that the function reaches. With the fingerprint in the name, that is watched too.
     settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+    fingerprint = _fingerprints[function.__module__] = _fingerprint(function.__globals__)
+    function.__qualname__ += f"_{zlib.crc32(repr(settings).encode(), fingerprint):08x}"
     try:
         return cast(Function, numba.njit(cache=True, **settings)(function))
     except RuntimeError:  # No folder is writable.
         return cast(Function, numba.njit(**settings)(function))
 
 
-def _fingerprint(name: str) -> int:
-    """A checksum of a module's source and of the modules whose kernels it has imported."""
-    if name not in _fingerprints:
-        members = vars(sys.modules[name])
-        source = Path(members.get("__file__") or "")
-        checksum = zlib.crc32(source.read_bytes()) if source.is_file() else 0
-        for member in list(members.values()):
-            if isinstance(member, numba.core.dispatcher.Dispatcher):
-                checksum = zlib.crc32(b"%d" % _fingerprints.get(member.__module__, 0), checksum)
-        _fingerprints[name] = checksum
-    return _fingerprints[name]
+def _fingerprint(members: dict[str, Any]) -> int:
+    """A checksum of a module's source, and of every value in it that a kernel can use."""
+    frozen = [
+        (name, described)
+        for name, value in members.items()
+        if not name.startswith("__") and (described := _described(value, members["__name__"]))
+    ]
+    return zlib.crc32(repr(frozen).encode(), _source(members.get("__file__")))
+
+
+def _described(value: object, owner: str, seen: tuple[ModuleType, ...] = ()) -> object:
+    """What numba would freeze of a value in the module `owner`, or None if nothing."""
+    if isinstance(value, Dispatcher):
+        home = value.__module__
+        return home != owner and (_fingerprints.get(home) or _source(value.__code__.co_filename))
+    if isinstance(value, ModuleType):
+        if value in seen or value.__name__.partition(".")[0] in _LIBRARIES:
+            return None
+        public = (item for item in vars(value).items() if not item[0].startswith("__"))
+        return [(name, _described(each, owner, (*seen, value))) for name, each in public]
+    if isinstance(value, FunctionType):  # Such as one that is marked `register_jitable`.
+        return _bytecode(value.__code__)
+    if isinstance(value, type):
+        return [*map(repr, value)] if issubclass(value, Enum) else getattr(value, "_fields", None)
+    if isinstance(value, tuple):
+        return [_described(each, owner, seen) for each in value]
+    if isinstance(value, np.ndarray):
+        return str(value.dtype), value.shape, zlib.crc32(value.tobytes())
+    return repr(value) if isinstance(value, Number | str | bytes | np.generic | np.dtype) else None
+
+
+def _bytecode(code: CodeType) -> object:
+    constants = (
+        _bytecode(c) if isinstance(c, CodeType) else _described(c, "") for c in code.co_consts
+    )
+    return code.co_code, code.co_names, [*constants]
+
+
+@cache
+def _source(path: str | None) -> int:
+    return zlib.crc32(Path(path).read_bytes()) if path and Path(path).is_file() else 0
 
 
 @cache

@@ -1,22 +1,22 @@
 """The public API for writing plugins. It loads no compiled code; see `rearrange.kernels`."""
 
-from rearrange.analysis.statistic import Statistic
-from rearrange.arrangement import Arrangement
 from rearrange.arrays import START, TELOMERE, Array, Bools, Floats, Ints, Random
-from rearrange.budget import Budget, current
-from rearrange.choosing import prepared
-from rearrange.draws import Draws, Labelings
+from rearrange.discovery.hooks import hookimpl
+from rearrange.engine.choosing import prepared
 from rearrange.errors import Declined, InputError, OverBudget, a_few
-from rearrange.genome import Genome
-from rearrange.hooks import hookimpl
-from rearrange.methods.listed import listed
-from rearrange.methods.window import Stretches, Window
-from rearrange.model import Model
-from rearrange.operations import CUT, JOIN, along, between, in_time_order, replay
-from rearrange.problem import Problem
-from rearrange.sampler import Chain, Improved, Independent, Marginals, Sampler, Solutions
-from rearrange.single_chromosome import SingleChromosome
-from rearrange.tree import Tree
+from rearrange.genomes.arrangement import Arrangement
+from rearrange.genomes.genome import Genome
+from rearrange.genomes.operations import CUT, JOIN, along, between, in_time_order, replay
+from rearrange.genomes.tree import Tree
+from rearrange.interfaces.budget import Budget, current
+from rearrange.interfaces.draws import Draws, Labelings
+from rearrange.interfaces.model import Model
+from rearrange.interfaces.problem import Problem
+from rearrange.interfaces.sampler import Chain, Improved, Independent, Marginals, Sampler, Solutions
+from rearrange.interfaces.single_chromosome import SingleChromosome
+from rearrange.interfaces.statistic import Statistic
+from rearrange.samplers.enumerated import listed
+from rearrange.samplers.window import Stretches, Window
 
 __all__ = [
     "CUT",

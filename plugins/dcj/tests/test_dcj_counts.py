@@ -7,12 +7,12 @@ import pytest
 from flint import fmpz
 
 import rearrange
+from rearrange.breakpoint_graph.cycles import interleaved_scenarios, log_interleaved_scenarios
 from rearrange.plugin import Budget, OverBudget, prepared
 from rearrange.testing import check_count
-from rearrange.theory.cycles import interleaved_scenarios, log_interleaved_scenarios
-from rearrange_dcj import total_weight
-from rearrange_dcj.exchanges import exact_gain, exchanging_scenarios, gains
-from rearrange_dcj.residues import MOST_BITS, PRIME_BITS, _largest_primes, from_residues
+from rearrange_dcj.pairwise import total_weight
+from rearrange_dcj.pairwise.exchanges import exact_gain, exchanging_scenarios, gains
+from rearrange_dcj.pairwise.residues import MOST_BITS, PRIME_BITS, _largest_primes, from_residues
 
 
 def u(d):

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import rearrange
+from rearrange.breakpoint_graph.splits import draw_splits
 from rearrange.plugin import Budget, Independent, prepared
 from rearrange.testing import FALSE_ALARM, Exhaustive, tally, uniformity
-from rearrange.theory.splits import draw_splits
-from rearrange_dcj import even_paths, matching_table
+from rearrange_dcj.pairwise import even_paths, matching_table
 
 SAMPLERS = ["exact", "matching", "swap"]
 

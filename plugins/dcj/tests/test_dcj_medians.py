@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import rearrange
+from rearrange.breakpoint_graph.medians.diagram import Diagram
 from rearrange.plugin import Budget, OverBudget, prepared
 from rearrange.testing import FALSE_ALARM, CheckFailed, check_draws, tally, uniformity
-from rearrange.theory.medians.diagram import Diagram
 from rearrange_dcj.medians import Branch
 
 SEVEN_MEDIANS = ">A\n3 1 -4 -2 @\n>B\n-1 2 4 3 @\n>C\n-3 -1 $\n4 $\n-2 $\n"

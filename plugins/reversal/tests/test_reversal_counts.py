@@ -7,7 +7,7 @@ import pytest
 import rearrange
 from rearrange.plugin import Budget, OverBudget, prepared
 from rearrange.testing import check_count
-from rearrange_reversal.samplers import Particles
+from rearrange_reversal.pairwise import Particles
 
 FORTRESS = "2 4 3 5 1 6 8 10 9 11 7 12 14 16 15 17 13"
 
@@ -77,7 +77,7 @@ def test_a_part_past_the_budget_is_estimated(to_identity):
 
 
 def test_the_table_keeps_to_its_memory(to_identity, monkeypatch):
-    monkeypatch.setattr("rearrange_reversal.exact._INSISTING_BYTES", 100_000)
+    monkeypatch.setattr("rearrange_reversal.pairwise.exact._INSISTING_BYTES", 100_000)
     with pytest.raises(OverBudget, match="memory"):
         exact(to_identity("-12 11 -10 -1 16 -4 -3 15 -14 9 -8 -7 -2 -13 5 -6"))
 

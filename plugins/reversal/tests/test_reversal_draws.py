@@ -8,11 +8,10 @@ import pytest
 from attrs import frozen
 
 import rearrange
-from rearrange.methods.window import Window
 from rearrange.plugin import Budget, Declined, InputError, OverBudget, prepared, replay
+from rearrange.samplers.window import Window
 from rearrange.testing import check_draws, uniformity
-from rearrange_reversal import swarm
-from rearrange_reversal.samplers import FastWindow, Particles, Tempering
+from rearrange_reversal.pairwise import FastWindow, Particles, Tempering, swarm
 
 TWO_HURDLES = "5 7 6 8 1 3 2 4"
 SAMPLERS = ["exact", "particles", "window", "prefix", "tempering"]

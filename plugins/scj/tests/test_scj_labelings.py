@@ -10,7 +10,8 @@ import rearrange
 from rearrange.plugin import Budget, InputError
 from rearrange.testing import CheckFailed, check_count, check_draws
 from rearrange_scj import SCJ, Exact, Gibbs, fitch, sankoff_rousseau
-from rearrange_scj.elimination import (
+from rearrange_scj.labelings.components import Schedule
+from rearrange_scj.labelings.elimination import (
     Counting,
     Weighing,
     assignments,
@@ -18,7 +19,6 @@ from rearrange_scj.elimination import (
     marginals,
     plan,
 )
-from rearrange_scj.pieces import Schedule
 
 COMB = "((((a,b)w,c)x,d)y,e)z;"
 CASES = {

@@ -13,8 +13,8 @@ import rearrange
 from rearrange.plugin import JOIN, Budget, replay
 from rearrange.testing import FALSE_ALARM, check_count, check_draws, uniformity
 from rearrange_scj import SCJ, Exact
-from rearrange_scj.connectivity import components
-from rearrange_scj.zigzag import log_path_shares, share
+from rearrange_scj.labelings.connectivity import components
+from rearrange_scj.pairwise.zigzag import log_path_shares, share
 
 
 def pair(source, target):

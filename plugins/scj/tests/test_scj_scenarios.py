@@ -9,7 +9,8 @@ from scipy.stats import binomtest
 import rearrange
 from rearrange.plugin import Budget, OverBudget
 from rearrange.testing import CheckFailed, check_count, check_draws
-from rearrange_scj import Annealing, Exact, Metropolis, flipping
+from rearrange_scj import Annealing, Exact, Metropolis
+from rearrange_scj.labelings import flipping
 
 CASES = {
     "coupled through a fixed adjacency": (

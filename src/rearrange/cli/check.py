@@ -25,7 +25,7 @@ def check(
     as_json: shared.Json = False,
 ) -> None:
     """Test a model and its samplers against exhaustive search. Exits with 1 on a failure."""
-    from rearrange.problem import PROBLEMS
+    from rearrange.interfaces.problem import PROBLEMS
     from rearrange.testing import CheckFailed, checks
 
     wanted = checks(model, sampler or None, problems=problem or PROBLEMS, cases=cases, seed=seed)

@@ -34,7 +34,7 @@ def compare(
 ) -> None:
     """Run samplers side by side, and flag any that look wrong."""
     from rearrange.cli.reading import read
-    from rearrange.comparison import api, listings
+    from rearrange.commands.comparison import api, listings
 
     if out is not None and given == shared.Input():
         raise InputError("--out needs genomes. Name a file, --example or --permutation.")

@@ -28,10 +28,10 @@ def count(
     as_json: shared.Json = False,
 ) -> None:
     """Count the most parsimonious histories."""
-    from rearrange import api
     from rearrange.cli.reading import read_problem
-    from rearrange.counts import no_count
-    from rearrange.headline import about_count
+    from rearrange.commands import api
+    from rearrange.report.summary import about_count
+    from rearrange.results.counts import no_count
 
     posed, _ = read_problem(given, model, problem, sampler, as_json)
     options = shared.sampler_options(option)

@@ -20,7 +20,7 @@ def distance(
 ) -> None:
     """The distance between every two genomes."""
     from rearrange.cli.reading import read
-    from rearrange.distance_matrix import distances
+    from rearrange.commands.distances import distances
 
     if as_json + tsv + phylip > 1:
         raise InputError("Choose one of --json, --tsv and --phylip.")

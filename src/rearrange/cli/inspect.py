@@ -11,9 +11,9 @@ _COLUMNS = ("blocks", "sequences", "circular", "missing", "repeated")
 
 def inspect(given: shared.Input, as_json: shared.Json = False) -> None:
     """Show what was read: genomes, sequences, shared blocks and names."""
-    from rearrange import inspection
     from rearrange.cli.reading import read
-    from rearrange.posing import select
+    from rearrange.commands import inspection
+    from rearrange.commands.posing import select
 
     if given == shared.Input():
         raise InputError(shared.NO_GENOMES)

@@ -16,8 +16,8 @@ def models(as_json: shared.Json = False) -> None:
     """List the models, with the samplers and guarantees for each problem."""
     from attrs import asdict
 
-    from rearrange import catalogue
-    from rearrange.registry import registry
+    from rearrange.discovery import catalogue
+    from rearrange.discovery.registry import registry
 
     found, plugins = catalogue.models(), registry().plugins
     if as_json:
@@ -50,7 +50,7 @@ class WithSamplerOptions(TyperCommand):
     """A command whose help ends with the options of the installed samplers."""
 
     def format_epilog(self, ctx: Any, formatter: Any) -> None:
-        from rearrange import catalogue
+        from rearrange.discovery import catalogue
 
         rows: dict[tuple[str, str], dict[str, None]] = {}
         for model in catalogue.models():

@@ -5,18 +5,18 @@ from typing import Any
 
 from attrs import frozen
 
-from rearrange.bundled import example, example_for
 from rearrange.cli.options import NO_GENOMES, Input
 from rearrange.cli.terminal import say
+from rearrange.commands.bundled import example, example_for
+from rearrange.commands.posing import pose, problem_named
+from rearrange.discovery.registry import registry
 from rearrange.errors import InputError
 from rearrange.formats.genomes import from_permutation, read_genomes
 from rearrange.formats.source import Source
 from rearrange.formats.trees import read_tree
-from rearrange.genome import Genome
-from rearrange.posing import pose, problem_named
-from rearrange.problem import Problem
-from rearrange.registry import registry
-from rearrange.tree import Tree
+from rearrange.genomes.genome import Genome
+from rearrange.genomes.tree import Tree
+from rearrange.interfaces.problem import Problem
 
 
 @frozen

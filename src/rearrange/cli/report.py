@@ -9,7 +9,7 @@ from rearrange.cli.commands import finish
 from rearrange.cli.terminal import facts, say, table
 
 if TYPE_CHECKING:
-    from rearrange.samples import Samples
+    from rearrange.results.samples import Samples
 
 
 def report(
@@ -17,7 +17,7 @@ def report(
     focus: shared.Focus,
 ) -> None:
     """Write the tables and the report of a run again, perhaps with other options."""
-    from rearrange.storage.recording import reanalyse
+    from rearrange.commands.recording import reanalyse
 
     samples = reanalyse(folder, **vars(focus))
     summarise(samples, folder)
@@ -28,8 +28,8 @@ def summarise(samples: "Samples", folder: str | None) -> None:
     """Print the answer, its guarantee and the main statistics."""
     from pathlib import Path
 
-    from rearrange.analysis.summary import listings
-    from rearrange.headline import about_samples
+    from rearrange.report.listings import listings
+    from rearrange.report.summary import about_samples
 
     rows = [*about_samples(samples), *(("Note", note) for note in samples.statistics.notes)]
     if folder:

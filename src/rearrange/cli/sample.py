@@ -13,9 +13,9 @@ from rearrange.cli.terminal import tell, write
 from rearrange.errors import InputError
 
 if TYPE_CHECKING:
-    from rearrange.draws import Draws
-    from rearrange.problem import Problem
-    from rearrange.running.sampling import Watcher
+    from rearrange.engine.sampling import Watcher
+    from rearrange.interfaces.draws import Draws
+    from rearrange.interfaces.problem import Problem
 
 
 def sample(
@@ -38,9 +38,9 @@ def sample(
     steps: Annotated[int | None, Option(help="Steps in all, after burn-in.")] = None,
 ) -> None:
     """Draw most parsimonious histories, uniformly."""
-    from rearrange import api
     from rearrange.cli.reading import read_problem
-    from rearrange.running.stores import SizesOnly, UntilWatched
+    from rearrange.commands import api
+    from rearrange.results.stores import SizesOnly, UntilWatched
 
     inputs: dict[str, object]
     if resume and out is not None and given == shared.Input():
@@ -88,7 +88,7 @@ def sample(
 
 
 def _stored_problem(out: str, model: str | None, kind: str | None) -> "Problem":
-    from rearrange.posing import problem_named
+    from rearrange.commands.posing import problem_named
     from rearrange.storage.folder import Folder
 
     stored = Folder(out).problem()

@@ -31,7 +31,7 @@ def simulate(
     as_json: Annotated[bool, Option("--json", help="Print the true history too, as JSON.")] = False,
 ) -> None:
     """Evolve genomes along a tree, and keep the true history."""
-    from rearrange import simulation
+    from rearrange.commands import simulation
     from rearrange.formats.trees import read_tree
 
     result = simulation.simulate(

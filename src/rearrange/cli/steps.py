@@ -11,7 +11,7 @@ from rearrange.cli.commands import finish
 from rearrange.cli.terminal import facts, say, write
 
 if TYPE_CHECKING:
-    from rearrange.next_steps import Steps
+    from rearrange.commands.steps import Steps
 
 _SHOWN = 40
 
@@ -27,8 +27,8 @@ def steps(
     as_json: shared.Json = False,
 ) -> None:
     """Count and list the optimal next operations of a pair."""
-    from rearrange import next_steps
     from rearrange.cli.reading import read_problem
+    from rearrange.commands import steps as next_steps
 
     posed, _ = read_problem(given, model, "pairwise", None, as_json)
     with resources.keywords() as keywords:
@@ -52,7 +52,7 @@ def _print_json(result: "Steps") -> None:
 
 
 def _print_summary(result: "Steps") -> None:
-    from rearrange.headline import about_problem
+    from rearrange.report.summary import about_problem
 
     rows = [
         ("Distance", str(result.distance)),

@@ -54,8 +54,8 @@ def run_test(
     from attrs import evolve
 
     from rearrange.cli.reading import read_problem
-    from rearrange.headline import about_problem
-    from rearrange.hypotheses.api import breakpoint_test, replichore_test
+    from rearrange.commands.hypotheses.api import breakpoint_test, replichore_test
+    from rearrange.report.summary import about_problem
 
     name = _ALSO_KNOWN_AS.get(hypothesis.casefold(), hypothesis.casefold())
     if name not in _HYPOTHESES:

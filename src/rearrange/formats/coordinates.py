@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from rearrange.formats.placements import Placement, assemble
 from rearrange.formats.source import MINUS_SIGNS, Source, quoted
-from rearrange.genome import Genome
+from rearrange.genomes.genome import Genome
 
 LOCATION = re.compile(rf"([^.:]+)\.(\S+):([\d,]+)[-{MINUS_SIGNS}]([\d,]*\d)[\s,;]*([^\s,;]*)")
 

@@ -13,7 +13,7 @@ from rearrange.formats.orders import parse_orders
 from rearrange.formats.records import excluding, read_names, regrouped
 from rearrange.formats.source import Source, StrPath
 from rearrange.formats.tables import parse_table
-from rearrange.genome import Genome
+from rearrange.genomes.genome import Genome
 
 _TABLE = "a table with the columns genome, chromosome, block, start, end and strand"
 _PAIRWISE = {

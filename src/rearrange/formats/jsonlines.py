@@ -13,10 +13,10 @@ import numpy as np
 from attrs import frozen
 
 from rearrange.arrays import Ints
-from rearrange.draws import Draws, Labelings
-from rearrange.operations import CUT, JOIN, adjacency_codes
-from rearrange.problem import Problem
-from rearrange.scenarios import operation_kinds, operation_spans
+from rearrange.genomes.operations import CUT, JOIN, adjacency_codes
+from rearrange.interfaces.draws import Draws, Labelings
+from rearrange.interfaces.problem import Problem
+from rearrange.interfaces.scenarios import operation_kinds, operation_spans
 
 if TYPE_CHECKING:
     from rearrange.formats.spelling import Vocabulary
@@ -94,7 +94,7 @@ class JsonLines:
         return {name: self._words.add(words) for name, words in texts.items()}
 
     def _ancestors(self, labelings: Labelings) -> list[memoryview]:
-        from rearrange.walking import read_out
+        from rearrange.genomes.block_order import read_out
 
         orders, ends = read_out(labelings.dense().reshape(-1, labelings.base.shape[1]))
         ends[:, -1] += 2

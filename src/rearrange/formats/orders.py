@@ -11,7 +11,7 @@ from attrs import define, field
 
 from rearrange.arrays import Ints
 from rearrange.formats.source import MINUS_SIGNS, Source, block_name, quoted
-from rearrange.genome import Genome, natural
+from rearrange.genomes.genome import Genome, natural
 from rearrange.limits import check_limit
 
 _LINEAR, _CIRCULAR = 2**30, 2**30 + 1

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from rearrange.formats.source import MINUS_SIGNS, Source, block_name, quoted
-from rearrange.genome import Genome, natural
+from rearrange.genomes.genome import Genome, natural
 from rearrange.limits import check_limit
 
 Placement = tuple[int, str, str, str, str, str, str]

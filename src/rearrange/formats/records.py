@@ -11,8 +11,8 @@ from attrs import evolve
 from rearrange.errors import InputError, a_few
 from rearrange.formats.source import Source, quoted
 from rearrange.formats.tables import rows
-from rearrange.genome import Genome, joined
-from rearrange.names import Names
+from rearrange.genomes.genome import Genome, joined
+from rearrange.genomes.names import Names
 
 _log = logging.getLogger("rearrange")
 

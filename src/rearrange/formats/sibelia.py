@@ -7,7 +7,7 @@ import re
 
 from rearrange.formats.placements import Placement, assemble, position
 from rearrange.formats.source import Source, quoted
-from rearrange.genome import Genome
+from rearrange.genomes.genome import Genome
 
 HEADER = re.compile(r"seq_id[\s,;]+size[\s,;]+description", re.I)
 _SEPARATOR = re.compile(r"[\s,;]+")

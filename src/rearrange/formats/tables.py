@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from rearrange.formats.placements import STRANDS, Placement, assemble
 from rearrange.formats.source import Source, quoted
-from rearrange.genome import Genome
+from rearrange.genomes.genome import Genome
 
 _COLUMNS = {
     "genome": "genome species organism taxon assembly strain sample",

@@ -8,8 +8,8 @@ from itertools import islice
 from typing import Any
 
 from rearrange.formats.source import Source, StrPath, quoted
+from rearrange.genomes.tree import Tree
 from rearrange.limits import LIMITS, check_limit
-from rearrange.tree import Tree
 
 _SUPPORT = re.compile(r"[-+]?[\d.]+([eE][-+]?\d+)?%?(/[-+]?[\d.]+([eE][-+]?\d+)?%?)*")
 

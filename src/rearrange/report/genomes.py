@@ -5,11 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from rearrange.analysis.regions import Ancestor
-from rearrange.analysis.summary import base_pairs
 from rearrange.arrays import Floats
-from rearrange.genome import Genome
-from rearrange.headline import plural
+from rearrange.genomes.genome import Genome
+from rearrange.report.listings import base_pairs
 from rearrange.report.page import Plot
 from rearrange.report.paint import Paint, short_names, spaced_names
 from rearrange.report.style import (
@@ -24,6 +22,8 @@ from rearrange.report.style import (
     panel,
     text_width,
 )
+from rearrange.report.summary import plural
+from rearrange.statistics.regions import Ancestor
 
 _MOST_BARS = 36
 

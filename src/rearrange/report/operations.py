@@ -4,11 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rearrange.analysis.layout import Layout
-from rearrange.analysis.reversals import BASE_PAIR_BINS
-from rearrange.analysis.summary import base_pairs, number
-from rearrange.analysis.table import Table
 from rearrange.arrays import Floats
+from rearrange.interfaces.reference import Layout
+from rearrange.interfaces.table import Table
+from rearrange.report.listings import base_pairs, number
 from rearrange.report.page import Plot
 from rearrange.report.paint import spaced_names
 from rearrange.report.style import (
@@ -23,6 +22,7 @@ from rearrange.report.style import (
     panel,
     text_width,
 )
+from rearrange.statistics.reversals import BASE_PAIR_BINS
 
 _MOST_BARS = 60
 

@@ -13,9 +13,9 @@ from attrs import frozen
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from rearrange.analysis.summary import Listing
     from rearrange.formats.source import StrPath
-    from rearrange.headline import Facts
+    from rearrange.report.listings import Listing
+    from rearrange.report.summary import Facts
 
 
 @frozen(repr=False)

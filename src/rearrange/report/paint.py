@@ -9,8 +9,8 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
-from rearrange.analysis.layout import Layout
 from rearrange.arrays import Floats, Ints
+from rearrange.interfaces.reference import Layout
 from rearrange.report.style import INK, PALE, boxes, label, text_width
 
 _COLOURS = np.vstack(

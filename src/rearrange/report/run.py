@@ -7,30 +7,30 @@ from itertools import islice
 
 import numpy as np
 
-from rearrange.analysis.focus import lineages
-from rearrange.analysis.layout import extremity_names
-from rearrange.analysis.regions import Ancestor
-from rearrange.analysis.summary import (
+from rearrange.discovery.registry import registry
+from rearrange.interfaces.budget import current
+from rearrange.interfaces.problem import Problem
+from rearrange.interfaces.reference import extremity_names
+from rearrange.interfaces.sampler import GUARANTEES
+from rearrange.report import genomes, operations
+from rearrange.report.chains import trace_plot
+from rearrange.report.listings import (
     Listing,
     ancestor_listing,
     branch_listing,
     history_listing,
     table_listing,
 )
-from rearrange.budget import current
-from rearrange.counts import Count
-from rearrange.headline import about_samples
-from rearrange.problem import Problem
-from rearrange.registry import registry
-from rearrange.report import genomes, operations
-from rearrange.report.chains import trace_plot
 from rearrange.report.page import Headline, Menu, Plot, Section, page
 from rearrange.report.paint import Paint
 from rearrange.report.scenario import scenario_section
 from rearrange.report.style import styled
+from rearrange.report.summary import about_samples
 from rearrange.report.trees import tree_plot
-from rearrange.sampler import GUARANTEES
-from rearrange.samples import Samples
+from rearrange.results.counts import Count
+from rearrange.results.samples import Samples
+from rearrange.statistics.focus import lineages
+from rearrange.statistics.regions import Ancestor
 
 _MOST_ANCESTORS, _MOST_IN_DETAIL, _MOST_ROWS = 12, 8, 200
 _GRACE_SECONDS = 0.5

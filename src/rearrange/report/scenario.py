@@ -7,17 +7,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from rearrange.analysis.summary import Listing
-from rearrange.arrangement import Arrangement
 from rearrange.arrays import Ints
-from rearrange.budget import current
-from rearrange.genome import Genome
-from rearrange.operations import CUT, JOIN, by_edge, replay
+from rearrange.genomes.arrangement import Arrangement
+from rearrange.genomes.genome import Genome
+from rearrange.genomes.operations import CUT, JOIN, by_edge, replay
+from rearrange.interfaces.budget import current
+from rearrange.report.listings import Listing
 from rearrange.report.page import Menu, Plot, Section
 from rearrange.report.paint import Paint
 from rearrange.report.style import GREY, INK, WIDTH, canvas, label, text_width
-from rearrange.samples import Samples
-from rearrange.solution import Operation
+from rearrange.results.samples import Samples
+from rearrange.results.solution import Operation
 
 _PER_FIGURE, _MOST_FIGURES, _MOST_LISTED = 20, 3, 1000
 _ROW, _BREADTH, _GAP = 0.46, 0.26, 0.14

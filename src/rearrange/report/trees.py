@@ -4,11 +4,11 @@ import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
-from rearrange.analysis.moments import Estimates
 from rearrange.arrays import Floats
+from rearrange.genomes.tree import Tree
 from rearrange.report.page import Plot
 from rearrange.report.style import BLUE, GREY, INK, ORANGE, WIDTH, label, panel, text_width
-from rearrange.tree import Tree
+from rearrange.statistics.moments import Estimates
 
 _MOST_IN_ROWS, _MOST_NAMED, _MOST_STRESSED = 30, 320, 12
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from rearrange.arrays import Ints
-from rearrange.draws import Draws, Labelings
-from rearrange.running.stores import Store
+from rearrange.interfaces.draws import Draws, Labelings
+from rearrange.results.stores import Store
 from rearrange.storage.files import archive, read_arrays, write_arrays, write_bytes
 
 _BATCH = re.compile(r"([0-9]+)-([0-9]+)\.npz")

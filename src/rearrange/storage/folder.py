@@ -12,18 +12,18 @@ from typing import Any
 
 from attrs import asdict, evolve
 
-from rearrange.analysis.focus import Focus
-from rearrange.counts import UNFINISHED, Count
+from rearrange.discovery.registry import registry
+from rearrange.engine.mcmc.diagnostics import Diagnostics
+from rearrange.engine.request import Request
 from rearrange.errors import InputError, RearrangeError
 from rearrange.formats.source import StrPath
-from rearrange.model import Model
-from rearrange.problem import Problem
-from rearrange.registry import registry
-from rearrange.running.diagnostics import Diagnostics
-from rearrange.running.outcome import Outcome
-from rearrange.running.request import Request
-from rearrange.sampler import Marginals
-from rearrange.samples import Samples
+from rearrange.interfaces.model import Model
+from rearrange.interfaces.problem import Problem
+from rearrange.interfaces.sampler import Marginals
+from rearrange.results.counts import UNFINISHED, Count
+from rearrange.results.outcome import Outcome
+from rearrange.results.samples import Samples
+from rearrange.statistics.focus import Focus
 from rearrange.storage.batches import OnDisk
 from rearrange.storage.files import read_arrays, write_arrays, write_text
 from rearrange.storage.problems import problem_as_json, problem_from_json

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from rearrange.genome import Genome
-from rearrange.model import Model
-from rearrange.problem import Problem
-from rearrange.tree import Tree
+from rearrange.genomes.genome import Genome
+from rearrange.genomes.tree import Tree
+from rearrange.interfaces.model import Model
+from rearrange.interfaces.problem import Problem
 
 _ARRAYS = {"order": np.int32, "bounds": int, "circular": bool, "spans": int, "sizes": int}
 

@@ -4,18 +4,18 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from rearrange.arrangement import Arrangement
 from rearrange.arrays import Random
+from rearrange.discovery.registry import registry
 from rearrange.errors import InputError, OverBudget
 from rearrange.formats.genomes import parse_genomes
 from rearrange.formats.trees import parse_tree
-from rearrange.genome import Genome
-from rearrange.model import Model
-from rearrange.problem import Problem
-from rearrange.registry import registry
+from rearrange.genomes.arrangement import Arrangement
+from rearrange.genomes.genome import Genome
+from rearrange.genomes.tree import Tree
+from rearrange.interfaces.model import Model
+from rearrange.interfaces.problem import Problem
 from rearrange.testing.definitions import Exhaustive, Space, space_of
 from rearrange.testing.failure import CheckFailed, trying
-from rearrange.tree import Tree
 
 _MOST_MOVES = 100_000
 _MOST_BLOCKS = 8

@@ -13,12 +13,12 @@ from math import prod
 
 import numpy as np
 
-from rearrange.arrangement import Arrangement
 from rearrange.arrays import Floats
-from rearrange.budget import current
 from rearrange.errors import InputError, OverBudget
-from rearrange.model import Model
-from rearrange.problem import Problem
+from rearrange.genomes.arrangement import Arrangement
+from rearrange.interfaces.budget import current
+from rearrange.interfaces.model import Model
+from rearrange.interfaces.problem import Problem
 
 History = tuple[tuple[Arrangement, ...], ...]
 """One solution: for each edge, its genomes from parent to child. Without scenarios, those two."""

@@ -6,9 +6,9 @@ import traceback
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from rearrange.arrangement import Arrangement
 from rearrange.errors import Declined, InputError, OutOfTime
-from rearrange.problem import Problem
+from rearrange.genomes.arrangement import Arrangement
+from rearrange.interfaces.problem import Problem
 
 _NOT_PLUGINS = (contextlib.__file__, f"{Path(__file__).parents[1]}{os.sep}")
 

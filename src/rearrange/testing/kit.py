@@ -6,12 +6,12 @@ from functools import cache, partial
 
 from attrs import frozen
 
+from rearrange.discovery.registry import registry, scope
 from rearrange.errors import Declined, InputError, a_few, suggestion
-from rearrange.methods.nearer import overrides
-from rearrange.model import Model
-from rearrange.problem import PROBLEMS, Problem
-from rearrange.registry import registry, scope
-from rearrange.sampler import Sampler
+from rearrange.interfaces.model import Model
+from rearrange.interfaces.nearer import overrides
+from rearrange.interfaces.problem import PROBLEMS, Problem
+from rearrange.interfaces.sampler import Sampler
 from rearrange.testing.cases import small_problems
 from rearrange.testing.failure import CheckFailed
 from rearrange.testing.model_checks import check_distance, check_moves, check_steps, check_wander

@@ -9,13 +9,13 @@ from typing import TypeVar
 import cloudpickle
 import numpy as np
 
-from rearrange.arrangement import Arrangement
 from rearrange.arrays import START, Ints
+from rearrange.discovery.registry import registry
 from rearrange.errors import InputError
-from rearrange.methods.nearer import overrides
-from rearrange.model import Model
-from rearrange.operations import replay
-from rearrange.registry import registry
+from rearrange.genomes.arrangement import Arrangement
+from rearrange.genomes.operations import replay
+from rearrange.interfaces.model import Model
+from rearrange.interfaces.nearer import overrides
 from rearrange.testing.cases import named, small_spaces, starts, walked
 from rearrange.testing.failure import FITTING, CheckFailed, trying, written
 

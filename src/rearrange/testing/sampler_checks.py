@@ -6,14 +6,22 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from rearrange.arrangement import Arrangement
-from rearrange.budget import Budget
-from rearrange.choosing import can_draw, candidates, choose
-from rearrange.draws import Draws
+from rearrange.engine.choosing import can_draw, candidates, choose
 from rearrange.errors import InputError
-from rearrange.operations import by_edge
-from rearrange.problem import Problem
-from rearrange.sampler import AnyChain, Chain, Improved, Independent, Marginals, Sampler, Solutions
+from rearrange.genomes.arrangement import Arrangement
+from rearrange.genomes.operations import by_edge
+from rearrange.interfaces.budget import Budget
+from rearrange.interfaces.draws import Draws
+from rearrange.interfaces.problem import Problem
+from rearrange.interfaces.sampler import (
+    AnyChain,
+    Chain,
+    Improved,
+    Independent,
+    Marginals,
+    Sampler,
+    Solutions,
+)
 from rearrange.testing.definitions import Exhaustive, History
 from rearrange.testing.failure import CheckFailed, trying, written
 from rearrange.testing.model_checks import check_scenario, sent

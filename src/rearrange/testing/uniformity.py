@@ -12,10 +12,10 @@ from collections.abc import Iterable
 import numpy as np
 
 from rearrange.arrays import Ints
-from rearrange.draws import Draws
 from rearrange.errors import InputError
-from rearrange.operations import by_edge, replay
-from rearrange.problem import Problem
+from rearrange.genomes.operations import by_edge, replay
+from rearrange.interfaces.draws import Draws
+from rearrange.interfaces.problem import Problem
 from rearrange.testing.definitions import History
 
 FALSE_ALARM = 1e-6

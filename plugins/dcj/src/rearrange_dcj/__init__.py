@@ -5,7 +5,7 @@ from rearrange_dcj.graph import adjacency_graph
 from rearrange_dcj.labelings import Tempered
 from rearrange_dcj.medians import Branch
 from rearrange_dcj.model import DCJ
-from rearrange_dcj.samplers import Exact, Matching, Swap
+from rearrange_dcj.pairwise import Exact, Matching, Swap
 
 __all__ = ["DCJ", "adjacency_graph"]
 

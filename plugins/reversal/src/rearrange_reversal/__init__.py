@@ -7,7 +7,7 @@ from rearrange_reversal.graph import breakpoint_graph, sorting_scenario
 from rearrange_reversal.labelings import Tempered
 from rearrange_reversal.medians import Branch
 from rearrange_reversal.model import Reversal
-from rearrange_reversal.samplers import Exact, FastWindow, Particles, Prefix, Tempering
+from rearrange_reversal.pairwise import Exact, FastWindow, Particles, Prefix, Tempering
 
 __all__ = ["Reversal", "breakpoint_graph", "sorting_scenario"]
 

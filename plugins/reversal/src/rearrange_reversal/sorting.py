@@ -13,7 +13,7 @@ from rearrange.plugin import Ints, Random, current
 from rearrange_reversal.diagram import Diagram, pair_code, perform
 from rearrange_reversal.distance import blank_survey, diagram_distance, examine
 from rearrange_reversal.hurdles import blank_slots, link_cycles, list_clearing
-from rearrange_reversal.parts import parts_of
+from rearrange_reversal.pairwise.parts import parts_of
 
 _POINTS_PER_CALL = 30_000_000
 

@@ -4,12 +4,12 @@ import numpy as np
 from attrs import Attribute, field, frozen
 
 from rearrange.plugin import Budget, InputError, Problem, Random, Sampler, Solutions
-from rearrange_scj.changes import CONSTANTS
-from rearrange_scj.labelings import Eliminated
-from rearrange_scj.pairs import Scenarios
-from rearrange_scj.parsimony import adjacency_codes, optimal_labelings
-from rearrange_scj.pieces import MAX_WIDTH, Pieces
-from rearrange_scj.rooting import Pinned
+from rearrange_scj.labelings.changes import CONSTANTS
+from rearrange_scj.labelings.components import MAX_WIDTH, Pieces
+from rearrange_scj.labelings.exact import Eliminated
+from rearrange_scj.labelings.parsimony import adjacency_codes, optimal_labelings
+from rearrange_scj.labelings.rooting import Pinned
+from rearrange_scj.pairwise.exact import Scenarios
 
 
 @frozen
@@ -42,13 +42,13 @@ class Exact(_Eliminating):
             return Scenarios(*problem.pair)
         space = optimal_labelings(problem.tree, problem.known, budget)
         if problem.has_scenarios:
-            from rearrange_scj.summing import Summed
+            from rearrange_scj.labelings.summing import Summed
 
             return Summed(Pinned.of(space, problem.tree), budget)
         pieces = Pieces(space.choices, budget, self.max_width)
         if not pieces.wide:
             return Eliminated(space, pieces.uniform(budget))
-        from rearrange_scj.gibbs import PartlyEliminated, Wide
+        from rearrange_scj.labelings.gibbs import PartlyEliminated, Wide
 
         return PartlyEliminated(space, Wide(space.choices, pieces.wide), pieces.uniform(budget))
 
@@ -63,7 +63,7 @@ class Gibbs(Sampler):
     guarantee = "chain"
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
-        from rearrange_scj.gibbs import GibbsChain, Wide
+        from rearrange_scj.labelings.gibbs import GibbsChain, Wide
 
         space = optimal_labelings(problem.tree, problem.known, budget)
         codes = np.sort(np.concatenate([*map(adjacency_codes, problem.known.values())]))
@@ -83,7 +83,7 @@ class Annealing(_Eliminating):
     priority = 20
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
-        from rearrange_scj.annealing import Annealed
+        from rearrange_scj.labelings.annealing import Annealed
 
         pinned = Pinned.of(optimal_labelings(problem.tree, problem.known, budget), problem.tree)
         return Annealed(pinned, Pieces(pinned.choices, budget, self.max_width), budget, rng)
@@ -99,7 +99,7 @@ class Metropolis(Sampler):
     guarantee = "chain"
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
-        from rearrange_scj.metropolis import FlipChain
+        from rearrange_scj.medians.metropolis import FlipChain
 
         space = optimal_labelings(problem.tree, problem.known, budget)
         return FlipChain(Pinned.as_written(space), budget)

@@ -9,14 +9,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rearrange.breakpoint_graph.labelings.excursions import judge, next_candidate
+from rearrange.breakpoint_graph.labelings.space import Rules
+from rearrange.breakpoint_graph.labelings.survey import LONGEST, survey_edge
+from rearrange.breakpoint_graph.labelings.walk import FRESH, Graph, Guide, Walk
 from rearrange.kernels import borrowing
 from rearrange.plugin import Floats, Ints, Problem, Random
-from rearrange.theory.labelings.excursions import judge, next_candidate
-from rearrange.theory.labelings.space import Rules
-from rearrange.theory.labelings.survey import LONGEST, survey_edge
-from rearrange.theory.labelings.walk import FRESH, Graph, Guide, Walk
-from rearrange_dcj.exchanges import gains
 from rearrange_dcj.medians import Branch
+from rearrange_dcj.pairwise.exchanges import gains
 
 _ROUNDS = 4
 

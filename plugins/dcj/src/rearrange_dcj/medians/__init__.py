@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
+from rearrange.breakpoint_graph.medians.sampler import BranchAndBound, Solver
 from rearrange.plugin import Arrangement, Budget
-from rearrange.theory.medians.sampler import BranchAndBound, Solver
 
 
 @frozen

@@ -9,6 +9,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from rearrange.breakpoint_graph.medians.diagram import Diagram
+from rearrange.breakpoint_graph.medians.enumeration import all_within
+from rearrange.breakpoint_graph.medians.optimum import Search, in_a_long_ring
+from rearrange.breakpoint_graph.medians.sampler import Median, Solver, check_listable
 from rearrange.kernels import kernel
 from rearrange.plugin import (
     Arrangement,
@@ -22,10 +26,6 @@ from rearrange.plugin import (
     Solutions,
     listed,
 )
-from rearrange.theory.medians.diagram import Diagram
-from rearrange.theory.medians.enumeration import all_within
-from rearrange.theory.medians.optimum import Search, in_a_long_ring
-from rearrange.theory.medians.sampler import Median, Solver, check_listable
 from rearrange_dcj.distance import distance
 
 

@@ -7,12 +7,12 @@ extra operations.
 
 import math
 
+from rearrange.breakpoint_graph.labelings.excursions import judge, next_candidate
+from rearrange.breakpoint_graph.labelings.space import Rules
+from rearrange.breakpoint_graph.labelings.survey import survey_edge
+from rearrange.breakpoint_graph.labelings.walk import FRESH, Graph, Guide, Walk
 from rearrange.kernels import borrowing
 from rearrange.plugin import Ints, Problem, Random
-from rearrange.theory.labelings.excursions import judge, next_candidate
-from rearrange.theory.labelings.space import Rules
-from rearrange.theory.labelings.survey import survey_edge
-from rearrange.theory.labelings.walk import FRESH, Graph, Guide, Walk
 from rearrange_reversal.distance import Workspace, distance, workspace
 from rearrange_reversal.framing import closed, opened
 from rearrange_reversal.labelings.joining import single_chromosomes

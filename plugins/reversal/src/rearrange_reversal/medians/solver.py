@@ -14,6 +14,9 @@ from contextlib import suppress
 import numpy as np
 from attrs import evolve
 
+from rearrange.breakpoint_graph.medians.enumeration import all_within
+from rearrange.breakpoint_graph.medians.optimum import Search, in_a_long_ring
+from rearrange.breakpoint_graph.medians.sampler import Median, Solver, check_listable
 from rearrange.kernels import kernel
 from rearrange.plugin import (
     Arrangement,
@@ -26,9 +29,6 @@ from rearrange.plugin import (
     Solutions,
     listed,
 )
-from rearrange.theory.medians.enumeration import all_within
-from rearrange.theory.medians.optimum import Search, in_a_long_ring
-from rearrange.theory.medians.sampler import Median, Solver, check_listable
 from rearrange_reversal.distance import distance, one_distance, workspace
 from rearrange_reversal.framing import closed, opened
 

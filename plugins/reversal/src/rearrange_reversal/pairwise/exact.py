@@ -1,0 +1,183 @@
+"""Exact counts and independent uniform scenarios, by a memoised search over parts.
+
+The number of states grows exponentially with the size of the largest part, so the search has limits
+on work and memory, and two forecasts that let it give up early.
+"""
+
+import math
+from collections import Counter
+from functools import cache
+from itertools import islice
+
+import numpy as np
+from flint import fmpz
+
+from rearrange.breakpoint_graph.interleaving import factorial, interleaved
+from rearrange.plugin import Array, Budget, Draws, Independent, Ints, OverBudget, Random, current
+from rearrange_reversal.diagram import operations_of
+from rearrange_reversal.pairwise import table as kernels
+from rearrange_reversal.pairwise.parts import Parts
+from rearrange_reversal.pairwise.table import REACH, STATES, WORK, Search, Table
+from rearrange_reversal.steps import Outlook, outlook_of
+
+_SECONDS_PER_WORK = 3e-8
+"""Work is counted in gaps, summed over the reversals that are tried."""
+_SECONDS, _INSISTING_SECONDS = 3, 150
+_BYTES, _INSISTING_BYTES = 300e6, 1200e6
+_WORK_PER_CALL = 3_000_000
+_MOST_WORK_PER_STATE = 50_000_000
+_MOST_GAPS = 32_000
+"""A key holds 16-bit lengths."""
+_PRIME_BITS = 30
+_GROWTH, _INSISTING_GROWTH = 2.5, 1.8
+"""How fast the work is taken to grow with each step of distance. It is usually nearer 3."""
+
+
+class Tabled(Independent):
+    """The scenarios of some parts, from a table of every part that can arise from them."""
+
+    def __init__(self, parts: Parts, budget: Budget) -> None:
+        self.parts = parts
+        self.score = int(parts.distances.sum())
+        self.gaps = int((parts.ends - parts.begins).max(initial=0)) // 2
+        limit = budget.allows(_SECONDS / _SECONDS_PER_WORK, _INSISTING_SECONDS / _SECONDS_PER_WORK)
+        self.most_steps, bits, draw_work = 0, 0.0, len(parts.mate)
+        for _, mate in parts.diagrams():
+            outlook, gaps = outlook_of(mate), len(mate) // 2
+            if not _is_promising(outlook, gaps, limit, budget):
+                raise _refusal(outlook.distance, "work")
+            self.most_steps = max(self.most_steps, outlook.most_steps)
+            bits = max(bits, _most_bits(outlook))
+            tried = min(outlook.most_steps, outlook.distance**2)
+            draw_work += (2 + tried) * gaps * (1 + outlook.distance // 8) + outlook.most_steps // 8
+        self.cost = _SECONDS_PER_WORK * (draw_work + 10)
+        self.table, search = self._searched(_primes(int(bits / _PRIME_BITS) + 1), limit, budget)
+        self.log_weight = float(self.table.log_weights[search.roots].sum())
+        """The logarithm of the number of scenarios over the factorial of the score."""
+        self._primes, self._residues = search.primes, search.residues[search.roots]
+
+    def _searched(self, primes: Ints, limit: int, budget: Budget) -> tuple[Table, Search]:
+        largest = int(self.parts.distances.max(initial=0))
+        table, search = _blank(primes, largest, len(self.parts.begins))
+        growth = _INSISTING_GROWTH if budget.insist else _GROWTH
+        while True:
+            until = int(search.tally[WORK]) + min(_WORK_PER_CALL, limit // 100 + 1)
+            status = kernels.explore(self.parts, table, search, self.gaps, self.most_steps, until)
+            if status == kernels.FINISHED:
+                return _trimmed(table, int(search.tally[STATES])), search
+            budget.check()
+            work, ahead = int(search.tally[WORK]), largest - int(search.tally[REACH]) - 0.5
+            if work > limit // 100 and work * growth ** min(max(ahead, 0), 99) > limit:
+                raise _refusal(largest, "work")
+            if status == kernels.FULL:
+                sizes = [array.nbytes for array in (*table, *search)]
+                if sum(sizes) + max(sizes) > budget.allows(_BYTES, _INSISTING_BYTES):
+                    raise _refusal(largest, "memory")
+                table, search = _enlarged(table, search, self.gaps)
+
+    def count(self) -> int:
+        """The parts' counts, times the number of ways to interleave them."""
+        primes = self._primes.tolist()
+        modulus = math.prod(primes)
+        units = [modulus // prime * pow(modulus // prime, -1, prime) for prime in primes]
+        kinds = zip(self.parts.distances.tolist(), map(tuple, self._residues.tolist()), strict=True)
+        counted = []
+        for (distance, residues), copies in Counter(kinds).items():
+            weight = sum(unit * residue for unit, residue in zip(units, residues, strict=True))
+            counted.append((distance, weight * factorial(distance) % modulus, copies))
+        return int(interleaved(counted))
+
+    def moves(self, n: int, rng: Random) -> Ints:
+        """Independent uniform scenarios, as moves."""
+        from rearrange_reversal.pairwise.table_draws import draw_moves
+
+        moves = np.empty((n, self.score, 4), np.int32)
+        batch = max(1, int(0.2 / self.cost))
+        for done in range(0, n if self.score else 0, batch):
+            current().check()
+            rows = moves[done : done + batch]
+            draw_moves(self.parts, self.table, self.gaps, self.most_steps, rows, rng)
+        return moves
+
+    def draw(self, n: int, rng: Random) -> Draws:
+        """Independent uniform scenarios."""
+        operations = operations_of(self.moves(n, rng).reshape(-1, 4))
+        return Draws.of_pair(operations.reshape(n, self.score, 2, 2, 2))
+
+
+def _is_promising(outlook: Outlook, gaps: int, limit: int, budget: Budget) -> bool:
+    """A part with s splits has, in practice, far more than 2^sqrt(s) states."""
+    tried = (
+        outlook.most_steps if outlook.fortress else min(outlook.most_steps, 8 * outlook.distance**2)
+    )
+    per_state = outlook.most_steps + tried * gaps
+    forecast = 2 ** min(math.sqrt(outlook.splits), 99) * outlook.splits * gaps
+    return (
+        gaps <= _MOST_GAPS
+        and per_state <= budget.allows(_MOST_WORK_PER_STATE)
+        and forecast <= limit
+    )
+
+
+def _most_bits(outlook: Outlook) -> float:
+    """A bound on the size of a count. Without hurdles, every scenario is a DCJ scenario."""
+    choices = outlook.most_steps if outlook.penalty else outlook.distance + 1
+    return outlook.distance * math.log2(choices)
+
+
+def _refusal(distance: int, what: str) -> OverBudget:
+    return OverBudget(
+        f"{distance:,} reversals are entangled, which takes too much {what} to count exactly. "
+        "--effort raises the limit."
+    )
+
+
+@cache
+def _primes(count: int) -> Ints:
+    odd = range(2 ** (_PRIME_BITS + 1) - 1, 2**_PRIME_BITS, -2)
+    return np.array(list(islice((n for n in odd if fmpz(n).is_prime()), count)), np.int64)
+
+
+def _blank(primes: Ints, largest: int, roots: int) -> tuple[Table, Search]:
+    states = 1 << min(largest + 3, 12)
+    table = Table(
+        np.empty(16 * states, np.uint16),
+        np.zeros(states + 1, np.int64),
+        np.full(2 * states, -1, np.int32),
+        np.empty(states),
+    )
+    return table, Search(
+        np.empty((states, len(primes)), np.int32),
+        primes,
+        kernels.inverses_modulo(primes, largest),
+        np.empty((states, 3), np.int32),
+        np.empty(states, np.int32),
+        np.empty(roots, np.int32),
+        np.zeros(6, np.int64),
+    )
+
+
+def _enlarged(table: Table, search: Search, gaps: int) -> tuple[Table, Search]:
+    """Double the arrays that lack room for the parts of one more reversal."""
+    states = int(search.tally[STATES])
+    if table.bounds[states] + 2 * gaps > len(table.keys):
+        return table._replace(keys=_doubled(table.keys)), search
+    if states + gaps < len(table.log_weights):
+        return table, search._replace(
+            pending=_doubled(search.pending), edges=_doubled(search.edges)
+        )
+    slots = np.full(2 * len(table.slots), -1, np.int32)
+    table = Table(table.keys, _doubled(table.bounds), slots, _doubled(table.log_weights))
+    kernels.rehash(table, states, gaps)
+    return table, search._replace(residues=_doubled(search.residues))
+
+
+def _doubled(array: Array) -> Array:
+    larger = np.empty((2 * len(array), *array.shape[1:]), array.dtype)
+    larger[: len(array)] = array
+    return larger
+
+
+def _trimmed(table: Table, states: int) -> Table:
+    keys = table.keys[: table.bounds[states]]
+    return Table(keys, table.bounds[: states + 1], table.slots, table.log_weights[:states])

@@ -1,0 +1,1 @@
+"""Labelings of a tree, with and without scenarios."""

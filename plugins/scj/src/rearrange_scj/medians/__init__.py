@@ -1,0 +1,1 @@
+"""What is particular to medians. The methods for trees serve them too."""

@@ -1,0 +1,143 @@
+"""Evolve genomes along a tree under any model, and keep the true history."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+from attrs import frozen
+
+from rearrange.arrays import Ints, Random
+from rearrange.discovery.registry import registry
+from rearrange.engine.request import whole
+from rearrange.engine.seeds import Purpose, settled, stream
+from rearrange.errors import InputError
+from rearrange.formats.jsonlines import JsonLines
+from rearrange.formats.orders import format_orders
+from rearrange.formats.source import StrPath
+from rearrange.genomes.genome import Genome
+from rearrange.genomes.operations import applied, widened
+from rearrange.genomes.tree import Tree
+from rearrange.interfaces.draws import Draws, Labelings
+from rearrange.interfaces.model import Model
+from rearrange.interfaces.problem import Problem
+from rearrange.limits import check_limit
+from rearrange.results.solution import Group, Solution
+from rearrange.storage.files import write_text
+
+
+@frozen(eq=False)
+class Simulation:
+    """Simulated genomes, and how they came to be."""
+
+    genomes: dict[str, Genome]
+    """The leaves."""
+    tree: Tree
+    history: Solution
+    """The true ancestors and operations. They need not be most parsimonious."""
+    model: str
+    seed: int
+
+    def text(self) -> str:
+        """The leaves as block orders, under a comment that says how they were made."""
+        made = f"{self.history.score} {self.model} operations, seed {self.seed}"
+        return f"# Simulated by rearrange: {made}.\n" + format_orders(self.genomes)
+
+    def write(self, folder: StrPath, overwrite: bool = False) -> None:
+        """Write the genomes, the tree with its true lengths, the ancestors and the history."""
+        texts = {
+            "genomes.txt": self.text(),
+            "tree.nwk": self.tree.newick(list(self.history.lengths.values())) + "\n",
+            "ancestors.txt": "# Simulated ancestors.\n" + format_orders(self.history.ancestors),
+            "history.json": json.dumps(self.as_json()) + "\n",
+        }
+        folder = Path(folder)
+        if not overwrite and (taken := [name for name in texts if (folder / name).exists()]):
+            raise InputError(f"{folder / taken[0]} exists. Replace it with --overwrite.")
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in texts.items():
+            write_text(folder / name, text)
+
+    def as_json(self) -> dict[str, object]:
+        """The history as `sample --json` prints a draw, with the genomes and the tree."""
+        genomes = {name: list(map(str, g.chromosomes)) for name, g in self.genomes.items()}
+        about = {"simulated": True, "model": self.model, "seed": self.seed}
+        found = {"score": self.history.score, "tree": self.tree.newick(), "genomes": genomes}
+        return about | found | self.history.as_json()
+
+
+def simulate(
+    model: str | Model,
+    *,
+    tree: Tree | None = None,
+    leaves: int | None = None,
+    blocks: int = 100,
+    chromosomes: int = 1,
+    circular: bool = False,
+    operations: int | None = None,
+    seed: int | None = None,
+) -> Simulation:
+    """Evolve `blocks` blocks in order, by operations that are uniform among the model's moves.
+
+    The tree is `tree`, or a random one with `leaves` leaves (by default two). The `operations`,
+    by default five per edge, fall on the edges in proportion to their lengths, if they have any.
+    """
+    model, seed = registry().model(model), settled(seed)
+    rng = stream(seed, Purpose.SIMULATE)
+    if tree is not None and leaves is not None:
+        raise InputError("Give --tree or --leaves, not both.")
+    if tree is None:
+        check_limit("genomes", leaves := whole("--leaves", leaves, 2) or 2)
+        tree = _random_tree(leaves, rng)
+    tree = tree.named()
+    root = _root(blocks, chromosomes, circular)
+    check_limit("blocks times tree nodes", blocks * len(tree))
+    model.check({"the root": root})
+    operations = whole("--operations", operations, 0)
+    lengths = _spread(5 * (len(tree) - 1) if operations is None else operations, tree, rng)
+    at, scenarios = [model.arrange(root)], []
+    for (parent, _), length in zip(tree.edges, lengths.tolist(), strict=True):
+        scenarios.append(model.wander(at[parent], length, rng))
+        at.append(applied(at[parent], scenarios[-1]))
+    genomes = {leaf: Genome.from_arrangement(at[leaf], root.blocks) for leaf in tree.leaves}
+    problem = Problem("tree-scenario", model, tree, genomes)
+    truth = Draws(
+        np.array([[len(scenario) for scenario in scenarios]], np.int32),
+        Labelings.from_dense(np.array([[at[node].partners for node in problem.ancestors]])),
+        np.concatenate(widened(scenarios))[None],
+    )
+    named = {tree.names[leaf]: genome for leaf, genome in genomes.items()}
+    return Simulation(named, tree, Solution(Group(JsonLines(problem), truth), 0), model.name, seed)
+
+
+def _root(blocks: int, chromosomes: int, circular: bool) -> Genome:
+    whole("--blocks", blocks, 1)
+    whole("--chromosomes", chromosomes, 1)
+    check_limit("blocks", blocks)
+    if chromosomes > blocks:
+        raise InputError(f"{chromosomes:,} chromosomes need at least as many blocks.")
+    order = np.arange(1, blocks + 1, dtype=np.int32)
+    bounds = np.arange(chromosomes + 1) * blocks // chromosomes
+    return Genome(tuple(map(str, order.tolist())), order, bounds, np.full(chromosomes, circular))
+
+
+def _spread(operations: int, tree: Tree, rng: Random) -> Ints:
+    check_limit("simulated operations", operations)
+    weights = np.array(tree.lengths or [1.0] * (len(tree) - 1), float)
+    if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.sum() > 0):
+        raise InputError("The tree's branch lengths must not be negative, nor all zero.")
+    return rng.multinomial(operations, weights / weights.sum())
+
+
+def _random_tree(leaves: int, rng: Random) -> Tree:
+    """A Yule tree: the leaves below each node split at a uniform place."""
+    parents: list[int] = []
+    names: list[str] = []
+    waiting = [(-1, 0, leaves)]
+    while waiting:
+        parent, first, size = waiting.pop()
+        parents.append(parent)
+        names.append(f"g{first + 1}" if size == 1 else "")
+        if size > 1:
+            left, node = int(rng.integers(1, size)), len(parents) - 1
+            waiting += [(node, first + left, size - left), (node, first, left)]
+    return Tree(tuple(parents), tuple(names))

@@ -1,0 +1,1 @@
+"""Find the installed plugins, and list what they offer."""

@@ -1,0 +1,123 @@
+"""Choose the strongest method that fits the budget, and prepare it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, get_type_hints
+
+import attrs
+from attrs import evolve, frozen
+
+from rearrange.arrays import Random
+from rearrange.discovery.registry import check_declared, registry, scope
+from rearrange.errors import Declined, InputError, OutOfTime, OverBudget, suggestion
+from rearrange.interfaces.budget import Budget
+from rearrange.interfaces.problem import Problem
+from rearrange.interfaces.sampler import Chain, Independent, Sampler, Solutions
+
+
+@frozen
+class Choice:
+    """A prepared method."""
+
+    sampler: Sampler
+    solutions: Solutions
+    hurried: bool
+    """True if a stronger method was given up because of the time limit."""
+
+
+def prepared(
+    problem: Problem, budget: Budget, rng: Random, sampler: str | Sampler | None = None
+) -> Solutions:
+    """The solutions as a sampler prepares them: by default, the one that `auto` takes."""
+    return choose(problem, candidates(problem, sampler), budget, rng, can_draw).solutions
+
+
+def can_draw(solutions: Solutions) -> bool:
+    """Whether a prepared method makes draws, and does not only count."""
+    return isinstance(solutions, Independent | Chain)
+
+
+def is_auto(sampler: str | Sampler | None) -> bool:
+    """Whether the choice of sampler is left to the core."""
+    return sampler is None or (isinstance(sampler, str) and sampler.casefold() == "auto")
+
+
+def candidates(
+    problem: Problem,
+    sampler: str | Sampler | None = None,
+    options: Mapping[str, object] | None = None,
+) -> list[Sampler]:
+    """The sampler that was asked for, with its options set, or those that `auto` tries."""
+    if is_auto(sampler):
+        if options:
+            raise InputError("Options belong to a sampler. Name one with --sampler.")
+        serving = registry().serving(problem.model.name, problem.kind)
+        return [each for each in serving if each.priority is not None]
+    if isinstance(sampler, str):
+        sampler = registry().sampler(sampler, problem.model.name, problem.kind)
+    if not isinstance(sampler, Sampler):
+        raise InputError(f"A sampler is a name or an instance of Sampler, not {sampler!r}.")
+    check_declared(sampler)
+    if not sampler.serves(problem.model.name, problem.kind):
+        raise InputError(
+            f"'{sampler.name}' does not serve {problem.model.name} {problem.kind}. {scope(sampler)}"
+        )
+    return [_configured(sampler, options) if options else sampler]
+
+
+def choose(
+    problem: Problem,
+    samplers: Sequence[Sampler],
+    budget: Budget,
+    rng: Random,
+    suits: Callable[[Solutions], bool],
+) -> Choice:
+    """Prepare each sampler in turn, until one suits. Raises `Declined` with every reason."""
+    reasons, hurried, over = [], False, False
+    for position, sampler in enumerate(samplers, 1):
+        last = position == len(samplers)
+        own = evolve(budget, insist=True) if last else budget
+        try:
+            with (own if last else own.share(0.5)).in_force():
+                solutions = sampler.prepare(problem, own, rng)
+                if suits(solutions):
+                    return Choice(sampler, solutions, hurried)
+        except Declined as reason:
+            reasons.append(f"\n  {sampler.name}: {reason}")
+            over |= isinstance(reason, OverBudget)
+        except OutOfTime:
+            hurried = True
+    if hurried:
+        raise OutOfTime("The time limit passed before there was a result.")
+    raise (OverBudget if over else Declined)(
+        f"No method can take this {problem.model.name} {problem.kind} problem." + "".join(reasons)
+    )
+
+
+def options_of(sampler: Sampler) -> "dict[str, attrs.Attribute[Any]]":
+    """The options that a sampler declares, by name."""
+    kind: type = type(sampler)
+    fields = attrs.fields(kind) if attrs.has(kind) else ()
+    return {field.alias: field for field in fields if field.init}
+
+
+def _configured(sampler: Any, options: Mapping[str, object]) -> Sampler:
+    from pydantic import TypeAdapter, ValidationError
+
+    declared, types = options_of(sampler), get_type_hints(type(sampler))
+    values = {}
+    for written, value in options.items():
+        name = written.replace("-", "_").casefold()
+        if name not in declared:
+            raise InputError(
+                f"The sampler '{sampler.name}' has no option '{written}'. "
+                + suggestion(name, declared)
+            )
+        try:
+            values[name] = TypeAdapter(types.get(declared[name].name, Any)).validate_python(value)
+        except ValidationError as error:
+            raise InputError(f"The option {written}={value}: {error.errors()[0]['msg']}.") from None
+    try:
+        configured: Sampler = evolve(sampler, **values)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"An option of '{sampler.name}': {error.args[0]}") from None
+    return configured

@@ -1,0 +1,1 @@
+"""Run Markov chains side by side, warm them up and judge them."""

@@ -1,0 +1,91 @@
+"""Find how long chains take to forget where they were.
+
+The pilot looks at the chains at wider and wider gaps, until successive looks are nearly
+independent and the chains agree. It serves as the burn-in, and its autocorrelation time sets the
+thinning.
+"""
+
+import math
+from collections.abc import Callable
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+
+from rearrange import clock
+from rearrange.engine.mcmc.chains import Chains
+from rearrange.engine.mcmc.diagnostics import MOST_RHAT, mixing
+from rearrange.engine.mcmc.traces import slowest_choices
+from rearrange.engine.progress import progress
+from rearrange.engine.seeds import Purpose
+from rearrange.errors import OutOfTime
+from rearrange.interfaces.budget import current
+from rearrange.interfaces.draws import Draws
+
+USUAL_LOOKS = 48
+
+_PILOT_SECONDS, _UNCONVERGED_SECONDS = 40, 15
+_PILOT_BYTES = 2**26
+_MOST_SWEEPS = 2**20
+
+
+class Pilot(NamedTuple):
+    """What a pilot found."""
+
+    passed: bool
+    hurried: bool
+    """Whether the time limit cut it short."""
+    steps: int
+    """How far each chain has gone."""
+    thin: int
+    time: float
+    """The longest autocorrelation time, in steps."""
+    rhat: float
+    unique: bool = False
+    """Whether the chains stood still because there is one solution."""
+
+
+def run_pilot(chains: Chains, draws_each: int, is_unique: Callable[[], bool], shown: bool) -> Pilot:
+    """Move the chains until they have converged, or the budget is spent."""
+    chain, budget, began = chains.chain, current(), clock.now()
+    allowed = budget.effort * _PILOT_SECONDS / (chain.cost * chains.count)
+    if chain.lower_bound < chain.score:  # The result will lack a guarantee in any case.
+        allowed /= 2
+    gap, found = max(1, chain.sweep // 4), Pilot(False, False, 0, 1, math.inf, math.inf)
+    try:
+        with budget.share(0.6).in_force(), progress("Burning in", None, shown) as advance:
+            for stage in count(1):
+                looks = int(np.clip(0.25 / (gap * chain.cost), USUAL_LOOKS, 4 * USUAL_LOOKS))
+                fitting = _PILOT_BYTES // (chains.count * chains.draw_bytes)
+                looks = max(16, min(looks, fitting, int(allowed / gap)))
+                lag, rhat = _judged(chains, chains.advance(looks, gap, Purpose.PILOT, stage))
+                advance(1)
+                if math.isinf(rhat) and stage == 2 and not np.ptp(chains.traces, axis=(0, 1)).any():
+                    if is_unique():
+                        return Pilot(True, False, found.steps + looks * gap, 1, 1.0, 1.0, True)
+                    allowed /= 4  # There may well be one solution all the same.
+                settled = rhat <= MOST_RHAT + 2 / looks and lag <= max(2.5, looks / 24)
+                steps = found.steps + looks * gap
+                found = Pilot(settled and stage > 1, False, steps, 1, lag * gap, rhat)
+                gap *= 1 if settled else int(np.clip(lag / 3, 2, 4))
+                spent = steps + min(looks, USUAL_LOOKS) * gap > allowed
+                if found.passed or (spent and not settled) or gap > _MOST_SWEEPS * chain.sweep:
+                    break
+    except OutOfTime:
+        found = found._replace(hurried=True)
+    # Where steps are cheap, a wide margin makes the draws as good as independent.
+    wanted = found.time * float(np.clip(1e-3 / (found.time * chain.cost), 1.2, 4))
+    if found.passed:
+        return found._replace(thin=math.ceil(wanted))
+    affordable = allowed * _UNCONVERGED_SECONDS / _PILOT_SECONDS
+    if found.hurried:
+        affordable = (budget.deadline - clock.now()) * found.steps / (clock.now() - began) / 2
+    return found._replace(thin=max(1, int(min(wanted, affordable / draws_each))))
+
+
+def _judged(chains: Chains, draws: Draws) -> tuple[float, float]:
+    """The longest autocorrelation time, in looks, and the greatest R-hat."""
+    choices = slowest_choices(draws, chains.count)
+    by_chain = choices.reshape(len(draws) // chains.count, chains.count, -1).swapaxes(0, 1)
+    judged = mixing(np.concatenate([chains.traces, by_chain], axis=2))
+    return len(draws) / judged.ess, judged.rhat

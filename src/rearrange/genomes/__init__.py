@@ -1,0 +1,1 @@
+"""Genomes, trees and operations: the values that everything else is built on."""

@@ -1,0 +1,1 @@
+"""What models, samplers and statistics implement, and what they are handed."""

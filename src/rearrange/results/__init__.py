@@ -1,0 +1,1 @@
+"""The results of counting and sampling, as values."""

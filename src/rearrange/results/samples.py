@@ -1,0 +1,186 @@
+"""The result of sampling: a sequence of solutions, and what is known about them."""
+
+import copy
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, overload
+
+import numpy as np
+
+from rearrange.arrays import Ints
+from rearrange.engine.mcmc.diagnostics import Diagnostics
+from rearrange.formats.jsonlines import JsonLines
+from rearrange.formats.source import StrPath
+from rearrange.genomes.genome import Genome
+from rearrange.interfaces.draws import Draws
+from rearrange.interfaces.problem import Problem
+from rearrange.interfaces.sampler import Guarantee, Marginals
+from rearrange.results.counts import Count
+from rearrange.results.outcome import Outcome
+from rearrange.results.solution import Group, Solution
+from rearrange.results.stores import Store
+from rearrange.statistics.accumulator import Accumulator, Statistics
+from rearrange.statistics.focus import Focus
+from rearrange.statistics.regions import Ancestor, ancestors
+
+if TYPE_CHECKING:
+    import pandas
+
+    from rearrange.report.page import Plot
+
+_READ_AHEAD = 64
+
+
+class Samples(Sequence[Solution]):
+    """Equally weighted draws from the solutions of one problem."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        seed: int,
+        outcome: Outcome,
+        store: Store,
+        counter: Callable[[], Count | None] | None = None,
+        focus: Focus | None = None,
+        measured: Accumulator | None = None,
+    ) -> None:
+        self.focus = focus or Focus.usual(problem)
+        self._statistics = measured.statistics(outcome.marginals) if measured else None
+        self.problem = problem
+        self.seed = seed
+        self.sampler: str = outcome.sampler
+        self.guarantee: Guarantee = outcome.guarantee
+        self.score: int = outcome.score
+        self.lower_bound: int = outcome.lower_bound
+        self.optimal: bool = outcome.lower_bound >= outcome.score
+        self.shortfalls: tuple[str, ...] = outcome.shortfalls
+        """The guarantees that were asked for and not met."""
+        self.remarks: tuple[str, ...] = outcome.remarks
+        self.finished: bool = outcome.finished
+        self.diagnostics: Diagnostics | None = outcome.diagnostics
+        """How the chains went. None for independent draws."""
+        self.marginals: Marginals | None = outcome.marginals
+        self._count, self._counter = outcome.count, counter
+        self._store, self._writer = store, JsonLines(problem)
+        self._ends = np.cumsum([0, *store.sizes])
+        self._open: tuple[int, Draws] | None = None
+
+    @property
+    def count(self) -> Count | None:  # type: ignore[override]
+        """How many solutions there are, if some method can say. An estimate is made on request."""
+        if self._count is None and self._counter:
+            self._count, self._counter = self._counter(), None
+        return self._count
+
+    @property
+    def ess(self) -> float:
+        """How many independent draws these are worth."""
+        return self.diagnostics.ess if self.diagnostics else float(len(self))
+
+    @cached_property
+    def lengths(self) -> dict[str, Ints]:
+        """For each edge, its number of operations in each draw."""
+        edges = self.problem.tree.names[1:]
+        rows = [np.zeros((0, len(edges)), np.int32), *(draws.lengths for draws in self.batches())]
+        return dict(zip(edges, np.concatenate(rows).T, strict=True))
+
+    @property
+    def statistics(self) -> Statistics:
+        """A table for each statistic, with means, spreads and Monte Carlo errors."""
+        if self._statistics is None:
+            chains = self.diagnostics.chains if self.diagnostics else None
+            accumulator = Accumulator(self.problem, chains, focus=self.focus)
+            for draws in self.batches():
+                accumulator.add(draws)
+            self._statistics = accumulator.statistics(self.marginals)
+        return self._statistics
+
+    def to_pandas(self, name: str = "branches") -> "pandas.DataFrame":
+        """One of `statistics`, as a data frame."""
+        return self.statistics[name].to_pandas()
+
+    def focused(
+        self,
+        ancestor: str | Sequence[str] | None = None,
+        reference: str | None = None,
+        threshold: float | None = None,
+    ) -> Self:
+        """The same draws, analysed with other options. They are those of `sample`."""
+        other = copy.copy(self)
+        other.focus = self.focus.changed(self.problem, ancestor, reference, threshold)
+        if other.focus.reference != self.focus.reference:
+            other._statistics = None
+        return other
+
+    def reconstructions(self, most: int | None = None) -> Iterator[Ancestor]:
+        """What is known of each selected ancestor. With no selection, of the `most` oldest."""
+        problem, focus, table = self.problem, self.focus, self.statistics.get("adjacencies")
+        nodes = focus.nodes(problem, self.statistics["branches"].estimates.mean, most)
+        return ancestors(problem, table, nodes, focus.threshold, focus.layout(problem))
+
+    @property
+    def regions(self) -> dict[str, Genome]:
+        """For each selected ancestor, its contiguous regions at the support threshold."""
+        return {each.name: each.regions for each in self.reconstructions()}
+
+    def plots(self) -> dict[str, "Plot"]:
+        """The figures of the report, by name. Each shows in a notebook, and can be saved."""
+        from rearrange.report.run import run_plots
+
+        return run_plots(self)
+
+    def write_report(self, path: StrPath) -> None:
+        """Write the report: one HTML file that works offline."""
+        from rearrange.report.run import run_page
+        from rearrange.storage.files import write_text
+
+        write_text(Path(path), run_page(self))
+
+    def batches(self) -> Iterator[Draws]:
+        """The draws as arrays, a batch at a time."""
+        return iter(self._store)
+
+    def __len__(self) -> int:
+        return int(self._ends[-1])
+
+    @overload
+    def __getitem__(self, index: int) -> Solution: ...
+    @overload
+    def __getitem__(self, index: slice) -> list[Solution]: ...
+    def __getitem__(self, index: int | slice) -> Solution | list[Solution]:
+        if isinstance(index, slice):
+            return [self[each] for each in range(len(self))[index]]
+        index = range(len(self))[index]
+        number = int(np.searchsorted(self._ends, index, side="right")) - 1
+        if self._open is None or self._open[0] != number:
+            self._open = number, self._store.read(number)
+        row = index - self._ends[number]
+        return Solution(Group(self._writer, self._open[1][row : row + 1]), 0)
+
+    def __iter__(self) -> Iterator[Solution]:
+        for draws in self.batches():
+            for begin in range(0, len(draws), _READ_AHEAD):
+                group = Group(self._writer, draws[begin : begin + _READ_AHEAD])
+                yield from (Solution(group, row) for row in range(len(group.draws)))
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_count": self.count, "_counter": None}
+
+    def __copy__(self) -> Self:
+        """Unlike pickling, copying does not start a count."""
+        other = object.__new__(type(self))
+        vars(other).update(vars(self))
+        return other
+
+    def _repr_html_(self) -> str:
+        from rearrange.report.listings import listings
+        from rearrange.report.page import fragment
+        from rearrange.report.summary import about_samples
+
+        return fragment(about_samples(self), *(listings(self) if self else ()))
+
+    def __repr__(self) -> str:
+        what = f"{self.problem.model.name} {self.problem.kind}"
+        flaws = "".join(f"; {shortfall}" for shortfall in self.shortfalls)
+        return f"<Samples: {len(self):,} draws of {what}, score {self.score}{flaws}>"

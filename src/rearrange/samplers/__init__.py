@@ -1,0 +1,31 @@
+"""Methods that work for any model. They are offered through the same hooks as a plugin's."""
+
+from collections.abc import Iterator
+
+from rearrange.discovery.hooks import hookimpl
+from rearrange.interfaces.sampler import Sampler
+from rearrange.interfaces.statistic import Statistic
+
+REARRANGE_INTERFACE = 1
+
+
+@hookimpl
+def rearrange_samplers() -> Iterator[Sampler]:
+    """The general samplers."""
+    from rearrange.samplers.exhaustive import Search
+    from rearrange.samplers.window_steps import GeneralWindow
+
+    yield Search()
+    yield GeneralWindow()
+
+
+@hookimpl
+def rearrange_statistics() -> Iterator[Statistic]:
+    """The statistics that make sense under any model."""
+    from rearrange.statistics import branches, breakpoints, reversals, support
+
+    yield from (branches.Branches(), support.Adjacencies())
+    yield from (branches.Kinds(), branches.BranchKinds())
+    yield from (breakpoints.Breakpoints(), breakpoints.Reuse())
+    yield from (reversals.ReversalTotals(), reversals.ReversalSizes())
+    yield from (reversals.ReversalLengths(), reversals.ReversalPositions())
