@@ -9,7 +9,7 @@ from rearrange.limits import LIMITS
 
 
 def test_the_docs_state_every_limit():
-    page = (Path(__file__).parents[1] / "docs" / "limits.md").read_text()
+    page = (Path(__file__).parents[1] / "docs/reference/limits.md").read_text()
     assert all(f"| {limit:,}" in page for limit in LIMITS.values())
 
 
