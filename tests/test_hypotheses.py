@@ -1,13 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
-from itertools import count
+from itertools import count, pairwise
 
 import numpy as np
 import pytest
 
 import rearrange
-from rearrange.commands.hypotheses.markers import Markers
 from rearrange.commands.hypotheses.replichores import NeutralReplichores
 from rearrange.commands.hypotheses.simulating import Analysis, Null
+from rearrange.commands.hypotheses.sites import cut_at
 from rearrange.engine import workers
 from rearrange.interfaces.reference import Layout
 from rearrange.plugin import Arrangement, Draws, along
@@ -56,6 +56,64 @@ def test_reversals_at_a_few_fragile_sites_are_detected():
     assert result.observed > result.null_interval[1]
 
 
+def genes(seed, by_length):
+    """250 genes of log-normal length, and 55 reversals at gaps that are equally likely, or likely
+    in proportion to their length."""
+    rng, order = np.random.default_rng(seed), list(range(1, 251))
+    lengths, gaps = rng.lognormal(7, 1, 250).astype(int), 1 + rng.lognormal(5, 1.5, 250).astype(int)
+    rows = ["genome,chromosome,block,start,end,strand"]
+    for name, steps in (("a", 0), ("b", 55)):
+        for _ in range(steps):
+            chances = gaps / gaps.sum() if by_length else None
+            i, j = np.sort(rng.choice(250, 2, replace=False, p=chances))
+            order, gaps[i + 1 : j] = flipped(order, (i, j)), gaps[i + 1 : j][::-1]
+            kept = rng.integers(1, gaps[[i, j]] + 1)
+            gaps[[i, j]] = kept.sum(), max(1, gaps[[i, j]].sum() - kept.sum())
+        sizes = lengths[np.abs(order) - 1]
+        for block, size, end in zip(order, sizes, np.cumsum(gaps + sizes), strict=True):
+            rows.append(f"{name},c,{abs(block)},{end - size},{end},{'-+'[block > 0]}")
+    return rearrange.parse_genomes("\n".join(rows))
+
+
+@pytest.mark.parametrize(("by_length", "sites"), [(False, "the ends"), (True, "between the")])
+def test_random_breaks_between_genes_of_uneven_length_are_seldom_rejected(by_length, sites):
+    results = [
+        rearrange.breakpoint_test(genes(seed, by_length), "dcj", simulations=19, n=1, seed=seed)
+        for seed in range(10)
+    ]
+    assert all(sites in result.null for result in results)
+    assert sum(result.rejected for result in results) <= 2
+
+
+def merged(order, split=0):
+    """A pair whose conserved adjacencies are merged, but for the first `split` of them."""
+    heads = [b for a, b in pairwise([0, *order]) if b != a + 1 or a == 0 or 0 < a <= split]
+    rank = {block: number for number, block in enumerate(sorted(map(abs, heads)), 1)}
+    return rearrange.from_permutation(" ".join(str(np.sign(b) * rank[abs(b)]) for b in heads))
+
+
+def test_merged_blocks_need_the_number_of_sites_and_then_show_fragile_ones():
+    spans = np.sort(np.random.default_rng(1).choice(np.arange(0, 2000, 40), (40, 2)))
+    genomes = merged(flipped(range(1, 2001), *spans))
+    with pytest.raises(rearrange.InputError, match="--sites N"):
+        rearrange.breakpoint_test(genomes, "dcj")
+    assert rearrange.breakpoint_test(genomes, "dcj", sites=2000, simulations=19, seed=1).rejected
+
+
+def test_blocks_that_are_only_partly_merged_are_refused_too():
+    spans = np.sort(np.random.default_rng(1).integers(2000, size=(60, 2)))
+    genomes = merged(flipped(range(1, 2001), *spans), split=25)
+    with pytest.raises(rearrange.InputError, match="far below"):
+        rearrange.breakpoint_test(genomes, "dcj", simulations=19, seed=1)
+
+
+def test_a_pair_picked_from_synteny_blocks_is_not_taken_for_genes():
+    order = list(range(1, 31))
+    genomes = table(gap=10, a=order, b=flipped(order, (3, 9)), c=order[::-1])
+    result = rearrange.breakpoint_test(genomes, "dcj", pick="a,b", simulations=3, seed=1)
+    assert "any base pair, where" in result.null
+
+
 def test_more_sites_leave_less_reuse_to_chance():
     genomes = rearrange.simulate("dcj", blocks=100, operations=50, seed=1).genomes
     few, many = (
@@ -92,15 +150,15 @@ def test_the_origin_and_terminus_travel_with_their_blocks():
     assert hypothesis.measure(problem, draws) == pytest.approx([np.mean(expected)])
 
 
-def test_short_runs_of_markers_and_those_in_gaps_are_not_seen_as_blocks():
+def test_short_runs_of_segments_and_those_in_gaps_are_not_seen_as_blocks():
     reference = table(circular=False, gap=5000, a=[1, 2, 3])["a"]
-    markers = Markers.of(Layout("a", reference), "bases")
-    size = len(markers.spans)
+    fine = cut_at(Layout("a", reference), "bases")
+    size = len(fine.spans)
 
     def seen(begin, end):
-        span = np.searchsorted(markers.spans[:, 0], [begin, end])
+        span = np.searchsorted(fine.spans[:, 0], [begin, end])
         other = Arrangement.from_permutation(flipped(range(1, size + 1), span))
-        found = markers.seen_beside_reference({0: markers.genome.directed, 1: other}, 0)
+        found = fine.seen_beside_reference({0: fine.genome.directed, 1: other}, 0)
         return [int(np.sign(block)) for block in found[1].order], found[0].spans
 
     signs, spans = seen(3000, 9000)

@@ -110,6 +110,34 @@ def genes(rng, steps, hot=1.0, tolerance=None):
     return pair(place, steps, rng, cuts=sites)
 
 
+def uneven_genes(rng, steps, by_length=False, hot=1.0):
+    """250 genes and gaps of log-normal lengths. Breaks fall in the gaps: in each equally, or at any
+    of their base pairs. A tenth of the gaps are `hot` times as fragile."""
+    lengths = rng.lognormal([8, 6], 1, (250, 2)).ravel()
+    ends = (np.cumsum(lengths) * (LENGTH - 1) / lengths.sum()).astype(int).reshape(250, 2)
+    weights = np.where(rng.permutation(250) < 25, hot, 1.0) * np.diff(ends).ravel() ** by_length
+
+    def place(genome, rng):
+        gaps = ends[rng.choice(250, 2, p=weights / weights.sum())]
+        return sorted(genome.position(int(site)) for site in rng.integers(*gaps.T))
+
+    genes = list(zip([0, *ends[:-1, 1].tolist()], ends[:, 0].tolist(), strict=True))
+    lines = ["genome,chromosome,block,start,end,strand"]
+    for name, genome in (("a", Circle()), ("b", evolved(Circle(), place, steps, rng))):
+        for block, (start, end) in enumerate(genes, 1):
+            first, last = genome.position(start + 1), genome.position(end - 1)
+            span = f"{min(first, last) - 1},{max(first, last) + 1}"
+            lines.append(f"{name},c,{block},{span},{'-+'[first < last]}")
+    return rearrange.parse_genomes("\n".join(lines), circular=True)
+
+
+def merged_orders(rng, steps, hot=1.0):
+    """Block orders without coordinates, merged from 1,000 genes. A tenth of the gaps are `hot`."""
+    weights = np.where(rng.permutation(1000) < 100, hot, 1.0)
+    genomes = pair(partial(at_sites, np.arange(1000) * (LENGTH // 1000), weights), steps, rng)
+    return rearrange.parse_genomes("".join(f">{name}\n{each}\n" for name, each in genomes.items()))
+
+
 def synteny(rng, steps, place=anywhere, fragile=0.0):
     """Blocks of 3 kb or more. A `fragile` share of the reversals end at two of 20 sites."""
     hot = partial(at_sites, rng.integers(LENGTH, size=20), np.ones(20))
@@ -139,6 +167,7 @@ class Case(NamedTuple):
     is_null: bool
     make: object
     runs: int = 300
+    sites: int | None = None
 
 
 SELECTED = partial(balanced, anywhere, 0.05)
@@ -175,6 +204,19 @@ CASES = [
         False,
         partial(synteny, steps=60, fragile=0.25),
         100,
+    ),
+    *(
+        Case(BREAKS, "dcj", f"{data}, 55 reversals{fragile}", not fragile, make, runs, sites)
+        for hot, fragile, runs in ((1.0, "", 200), (20.0, ", a tenth 20 times as fragile", 60))
+        for data, sites, make in (
+            ("250 uneven genes", None, partial(uneven_genes, steps=55, hot=hot)),
+            (
+                "250 genes, by gap length",
+                None,
+                partial(uneven_genes, steps=55, by_length=True, hot=hot),
+            ),
+            ("merged block orders", 1000, partial(merged_orders, steps=55, hot=hot)),
+        )
     ),
     Case(BALANCE, "reversal", "100 genes, 15 reversals", True, partial(genes, steps=15), 120),
     Case(BALANCE, "reversal", "synteny blocks, 15 reversals", True, partial(synteny, steps=15)),
@@ -225,7 +267,7 @@ def p_value(number, run):
     logging.disable(logging.WARNING)
     case = CASES[number]
     genomes = case.make(np.random.default_rng([number, run]))
-    asked = {"simulations": SIMULATIONS, "n": DRAWS, "seed": run}
+    asked = {"simulations": SIMULATIONS, "n": DRAWS, "seed": run, "sites": case.sites}
     if case.test == BREAKS:
         return rearrange.breakpoint_test(genomes, case.model, **asked).p_value
     where = {"origin": ORIGIN, "terminus": TERMINUS, "reference": "a"}

@@ -38,9 +38,9 @@ def run_test(
     sites: Annotated[
         str | None,
         Option(
-            metavar="bases|blocks|N",
-            help="Where the null may break: at any base pair, only between the blocks, or between "
-            "N even markers. By default bases for synteny blocks with coordinates, else blocks.",
+            metavar="bases|gaps|blocks|N",
+            help="Where the null may break: at any base pair, at any between the blocks, equally "
+            "at each end of a block, or between N even markers. By default, as suits the blocks.",
         ),
     ] = None,
     simulations: Annotated[int, Option(help="How many null data sets.")] = 199,
@@ -51,11 +51,8 @@ def run_test(
     as_json: shared.Json = False,
 ) -> None:
     """Test for fragile sites, or for selection on replichores."""
-    from attrs import evolve
-
-    from rearrange.cli.reading import read_problem
+    from rearrange.cli.reading import read
     from rearrange.commands.hypotheses.api import breakpoint_test, replichore_test
-    from rearrange.report.summary import about_problem
 
     name = _ALSO_KNOWN_AS.get(hypothesis.casefold(), hypothesis.casefold())
     if name not in _HYPOTHESES:
@@ -66,20 +63,25 @@ def run_test(
         raise InputError("--origin and --terminus belong to `rearrange test replichores`.")
     if name == "replichores" and None in (origin, terminus):
         raise InputError("Give --origin and --terminus, in base pairs on the genome --reference.")
-    posed, _ = read_problem(given, model, None, sampler, as_json)
+    found = read(given, model, None, sampler, as_json)
     asked: dict[str, Any] = {"reference": reference, "sites": sites, "simulations": simulations}
     asked |= {"n": n, "seed": seed, "sampler": sampler, "options": shared.sampler_options(option)}
+    asked |= {"tree": found.tree, "pick": given.pick, "shared_blocks": given.shared_blocks}
     with resources.keywords() as keywords:
         if origin is None or terminus is None:
-            result = breakpoint_test(posed, progress=True, **asked, **keywords)
+            result = breakpoint_test(found.genomes, model, progress=True, **asked, **keywords)
         else:
             result = replichore_test(
-                posed, origin=origin, terminus=terminus, progress=True, **asked, **keywords
+                found.genomes,
+                model,
+                origin=origin,
+                terminus=terminus,
+                progress=True,
+                **asked,
+                **keywords,
             )
     if as_json:
         say(json.dumps(result.as_json()))
     else:
-        notes = [("Note", each) for each in result.notices if each not in posed.notices]
-        notes += [("Shortfall", each) for each in result.shortfalls]
-        say(facts([*about_problem(evolve(posed, kind=result.problem)), *result.facts(), *notes]))
+        say(facts(result.facts()))
     finish(result.shortfalls)

@@ -14,10 +14,10 @@ from rearrange import clock
 from rearrange.commands.api import Posing, posed
 from rearrange.commands.hypotheses.breakpoints import RandomBreakpoints
 from rearrange.commands.hypotheses.hypothesis import Hypothesis
-from rearrange.commands.hypotheses.markers import Markers
 from rearrange.commands.hypotheses.replichores import NeutralReplichores
 from rearrange.commands.hypotheses.result import LEVEL, Significance
 from rearrange.commands.hypotheses.simulating import Analysis, Null
+from rearrange.commands.hypotheses.sites import ASK_FOR_SITES, cut_at, usual_sites
 from rearrange.engine.choosing import candidates
 from rearrange.engine.progress import progress
 from rearrange.engine.request import whole
@@ -36,6 +36,8 @@ _WITH_SCENARIOS = {"median": "median-scenario", "labeling": "tree-scenario"}
 _PAIRS_PER_TASK = 4
 _MOST_EARLY_FAILURES = 8
 _LONG_SECONDS = 120
+_MISFIT = 4
+"""In standard deviations of the null."""
 
 
 class Keywords(Posing, total=False):
@@ -44,7 +46,7 @@ class Keywords(Posing, total=False):
     reference: str | None
     """The genome that lengths are measured on. By default, the first with coordinates."""
     sites: str | int | None
-    """Where a null history may break: `bases`, `blocks`, or a number of even markers."""
+    """Where a null history may break: `bases`, `gaps`, `blocks`, or a number of even markers."""
     simulations: int
     n: int
     """The most draws from each data set."""
@@ -115,15 +117,31 @@ def _tested(
         node = next(
             v for v, each in problem.genomes.items() if problem.tree.names[v] == layout.name
         )
-        hypothesis, markers = hypothesis_on(problem, node), Markers.of(layout, sites)
+        hypothesis = hypothesis_on(problem, node)
+        everyone = genomes.genomes.values() if isinstance(genomes, Problem) else genomes.values()
+        fine = cut_at(layout, usual_sites(layout, everyone) if sites is None else sites)
         analysis = Analysis(candidates(problem, sampler, options), n)
         observed = analysis(problem, stream(seed, Purpose.DRAW))
         if observed.score == 0:
             raise InputError("The genomes are all the same, so there is nothing to test.")
-        null = Null(hypothesis, problem, node, markers, analysis, observed)
+        null = Null(hypothesis, problem, node, fine, analysis, observed)
         value = float(hypothesis.measure(problem, observed.draws).mean())
         values = _Simulator(null, seed, workers, progress).run(simulations)
-    return _judged(null, value, values, seed, finished=len(values) == simulations)
+    result = _judged(null, value, values, seed, finished=len(values) == simulations)
+    if sites is None and isinstance(hypothesis, RandomBreakpoints):
+        _check_fit(result)
+    return result
+
+
+def _check_fit(result: Significance) -> None:
+    """Nothing but a choice of blocks by their breaks leaves far less reuse than chance does."""
+    spread = float(np.std(result.simulated))
+    if len(result.simulated) >= 19 and result.observed < result.null_mean - _MISFIT * spread:
+        raise InputError(
+            f"The reuse is {result.observed:.2f}, far below the {result.null_mean:.2f} that chance "
+            "gives at the sites that these blocks suggest. So there are more sites, as if "
+            f"conserved adjacencies had been merged. {ASK_FOR_SITES}"
+        )
 
 
 @frozen
@@ -185,8 +203,8 @@ def _judged(
         null.observed.score,
         null.observed.optimal,
         null.observed.sampler,
-        null.markers.reference.name,
-        hypothesis.describe(null.markers),
+        null.fine.reference.name,
+        hypothesis.describe(null.fine),
         hypothesis.statistic,
         value,
         (1 + len(values) - int(milder)) / (1 + len(values)),
@@ -194,6 +212,7 @@ def _judged(
         tuple(simulated.tolist()),
         failed,
         seed,
+        problem,
         (*problem.notices, *(text for text, applies in notices.items() if applies)),
         (UNPROVED,) * (not null.observed.optimal) + (OUT_OF_TIME,) * (not finished),
     )

@@ -1,6 +1,6 @@
 """The Random Breakpoint Model (Nadeau and Taylor), tested by breakpoint reuse (Pevzner and Tesler).
 
-Under the null, each operation is uniform among the model's moves on the markers, so no place is
+Under the null, each operation is uniform among the model's moves on the sites, so no place is
 more fragile than another. Fragile places break again and again, which raises the reuse.
 """
 
@@ -9,8 +9,8 @@ from functools import partial
 from attrs import frozen
 
 from rearrange.arrays import Floats, Random
+from rearrange.commands.hypotheses.fine_genome import FineGenome
 from rearrange.commands.hypotheses.hypothesis import Hypothesis, Walk
-from rearrange.commands.hypotheses.markers import Markers
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.genomes.operations import applied
 from rearrange.interfaces.draws import Draws
@@ -28,13 +28,13 @@ class RandomBreakpoints(Hypothesis):
     against = 1
     finding = "breakpoints are reused more often than random breaks explain"
 
-    def describe(self, markers: Markers) -> str:
-        return f"Random Breakpoint Model: breaks fall uniformly at {markers.about}"
+    def describe(self, fine: FineGenome) -> str:
+        return f"Random Breakpoint Model: breaks fall uniformly at {fine.about}"
 
     def measure(self, problem: Problem, draws: Draws) -> Floats:
         return reuse(draws)
 
-    def walks(self, markers: Markers, problem: Problem, draw: Draws) -> list[Walk]:
+    def walks(self, fine: FineGenome, problem: Problem, draw: Draws) -> list[Walk]:
         return [partial(_wander, problem.model)] * len(problem.tree.edges)
 
 

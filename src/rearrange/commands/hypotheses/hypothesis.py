@@ -5,13 +5,13 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from rearrange.arrays import Floats, Random
-from rearrange.commands.hypotheses.markers import Markers
+from rearrange.commands.hypotheses.fine_genome import FineGenome
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
 
 Walk = Callable[[Arrangement, int, int, Random], Arrangement]
-"""Given markers, how many operations an edge has had and how many to add: the markers then."""
+"""Given segments, how many operations an edge has had and how many to add: the segments then."""
 
 
 class Hypothesis(ABC):
@@ -25,7 +25,7 @@ class Hypothesis(ABC):
     """What a rejection means."""
 
     @abstractmethod
-    def describe(self, markers: Markers) -> str:
+    def describe(self, fine: FineGenome) -> str:
         """The null, in a sentence."""
 
     @abstractmethod
@@ -33,5 +33,5 @@ class Hypothesis(ABC):
         """The statistic of each draw."""
 
     @abstractmethod
-    def walks(self, markers: Markers, problem: Problem, draw: Draws) -> list[Walk]:
+    def walks(self, fine: FineGenome, problem: Problem, draw: Draws) -> list[Walk]:
         """For each edge, null evolution that is modelled on one observed solution."""

@@ -15,8 +15,8 @@ import numpy as np
 from attrs import frozen
 
 from rearrange.arrays import Floats, Ints, Random
+from rearrange.commands.hypotheses.fine_genome import FineGenome
 from rearrange.commands.hypotheses.hypothesis import Hypothesis, Walk
-from rearrange.commands.hypotheses.markers import Markers
 from rearrange.errors import InputError, a_few
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.genomes.block_order import read_out
@@ -77,11 +77,11 @@ class NeutralReplichores(Hypothesis):
             raise InputError("--origin and --terminus are the same place.")
         return cls(node, int(origin), int(terminus))
 
-    def describe(self, markers: Markers) -> str:
+    def describe(self, fine: FineGenome) -> str:
         return (
             f"no selection on replichores (origin {self.origin:,} and terminus {self.terminus:,} "
-            f"on {markers.reference.name}): reversals of the observed sizes fall uniformly at "
-            f"{markers.about}"
+            f"on {fine.reference.name}): reversals of the observed sizes fall uniformly at "
+            f"{fine.about}"
         )
 
     def measure(self, problem: Problem, draws: Draws) -> Floats:
@@ -112,11 +112,11 @@ class NeutralReplichores(Hypothesis):
         imbalance: Floats = np.abs(2 * np.abs(positions[0] - positions[1]) / total - 1)
         return imbalance
 
-    def walks(self, markers: Markers, problem: Problem, draw: Draws) -> list[Walk]:
-        found = reversals(problem, draw, markers.reference)
+    def walks(self, fine: FineGenome, problem: Problem, draw: Draws) -> list[Walk]:
+        found = reversals(problem, draw, fine.reference)
         if not found.blocks.all():
             raise InputError(_not_reversals(problem.model))
-        sizes, weights = found.base_pairs[0], markers.weights
+        sizes, weights = found.base_pairs[0], fine.weights
         by_edge = np.split(sizes, np.cumsum(draw.lengths[0])[:-1])
         return [partial(_reverse, weights, own, sizes) for own in by_edge]
 

@@ -3,9 +3,10 @@
 from typing import Any
 
 import numpy as np
-from attrs import asdict, frozen
+from attrs import asdict, field, filters, frozen
 
-from rearrange.report.summary import Facts, plural
+from rearrange.interfaces.problem import Problem
+from rearrange.report.summary import Facts, about_problem, plural
 
 LEVEL = 0.05
 
@@ -34,6 +35,7 @@ class Significance:
     failed: int
     """How many could not be completed. They count as extreme."""
     seed: int
+    posed: Problem = field(eq=False)
     notices: tuple[str, ...] = ()
     shortfalls: tuple[str, ...] = ()
 
@@ -61,7 +63,8 @@ class Significance:
     def as_json(self) -> dict[str, Any]:
         """The fields and the properties."""
         derived = ("rejected", "null_mean", "null_interval", "simulations")
-        return {name: getattr(self, name) for name in derived} | asdict(self)
+        fields = asdict(self, filter=filters.exclude("posed"))
+        return {name: getattr(self, name) for name in derived} | fields
 
     def facts(self) -> Facts:
         """The result in words."""
@@ -70,6 +73,7 @@ class Significance:
         floor = ", the least possible" * (self.p_value == 1 / (self.simulations + 1))
         verdict = f"rejected at the 5% level: {self.finding}"
         return [
+            *about_problem(self.posed),
             ("Score" if self.optimal else "Best found", f"{self.score} (sampler {self.sampler})"),
             ("Null", self.null),
             ("Statistic", self.statistic),
@@ -78,6 +82,8 @@ class Significance:
             ("p-value", f"{self.p_value:.3g}{floor} (one-sided)"),
             ("Verdict", verdict if self.rejected else "not rejected at the 5% level"),
             ("Seed", str(self.seed)),
+            *(("Note", each) for each in self.notices if each not in self.posed.notices),
+            *(("Shortfall", each) for each in self.shortfalls),
         ]
 
     def __repr__(self) -> str:

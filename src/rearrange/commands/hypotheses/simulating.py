@@ -12,8 +12,8 @@ import numpy as np
 from attrs import evolve, frozen
 
 from rearrange.arrays import Ints, Random
+from rearrange.commands.hypotheses.fine_genome import FineGenome
 from rearrange.commands.hypotheses.hypothesis import Hypothesis, Walk
-from rearrange.commands.hypotheses.markers import Markers
 from rearrange.engine.choosing import can_draw, choose
 from rearrange.engine.seeds import Purpose, stream
 from rearrange.errors import Declined, OverBudget
@@ -81,7 +81,7 @@ class Null:
     hypothesis: Hypothesis
     problem: Problem
     reference: int
-    markers: Markers
+    fine: FineGenome
     analysis: Analysis
     observed: Analysed
 
@@ -99,7 +99,7 @@ class Null:
         """The statistic of one simulation whose score is the real one, or close to it."""
         row = int(rng.integers(len(self.observed.draws)))
         draw = self.observed.draws[row : row + 1]
-        walks = self.hypothesis.walks(self.markers, self.problem, draw)
+        walks = self.hypothesis.walks(self.fine, self.problem, draw)
         lengths, extra, tried = draw.lengths[0], 0, []
         # On a tree, parsimony finds ancestors that are cheaper than the true ones.
         for _ in range(_TRIES):
@@ -115,12 +115,12 @@ class Null:
         return float(self.hypothesis.measure(problem, draws).mean())
 
     def _simulated(self, walks: list[Walk], distances: Ints, rng: Random) -> Problem:
-        at = {self.reference: self.problem.model.arrange(self.markers.genome)}
+        at = {self.reference: self.problem.model.arrange(self.fine.genome)}
         for near, far in _outwards(self.problem.tree, self.reference):
             edge = max(near, far) - 1
             at[far] = self._walked(at[near], walks[edge], int(distances[edge]), rng)
         leaves = {node: at[node] for node in self.problem.genomes}
-        genomes = self.markers.seen_beside_reference(leaves, self.reference)
+        genomes = self.fine.seen_beside_reference(leaves, self.reference)
         return evolve(self.problem, genomes=genomes)
 
     def _walked(self, start: Arrangement, walk: Walk, wanted: int, rng: Random) -> Arrangement:
@@ -134,7 +134,7 @@ class Null:
                     "genes or markers, use --sites blocks."
                 )
             now, done = walk(now, done, missing, rng), done + missing
-            pair = map(model.arrange, self.markers.seen({0: start, 1: now}).values())
+            pair = map(model.arrange, self.fine.seen({0: start, 1: now}).values())
             missing = wanted - model.distance(*pair)
         return now
 
