@@ -1,7 +1,7 @@
 """A genome as the user gave it: named blocks on named sequences, perhaps with coordinates."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -50,11 +50,16 @@ class Genome:
     circular: Bools
     sequences: tuple[str, ...] = field()
     spans: Ints | None = None
-    """The start and end, in base pairs, of each block in `order`."""
+    """The start and end of each block in `order`, in base pairs from 0, as in BED."""
     sizes: Ints | None = None
     """The length of each sequence in base pairs."""
     origin: str = ""
     """The file and line that it came from, for messages."""
+    markers: Mapping[str, tuple[str, ...]] | None = None
+    """For blocks that were built from markers: each block's markers, from its tail to its head.
+    Genomes read together share them."""
+    fragmented: bool = False
+    """Whether most ends of its sequences are gaps in the assembly. `rearrange.pose` decides."""
 
     @sequences.default
     def _numbered(self) -> tuple[str, ...]:
@@ -130,6 +135,14 @@ class Genome:
         if len(self.order) <= 30:
             return f"<Genome {self}>"
         return f"<Genome of {len(self.order):,} blocks on {len(self.sequences):,} sequences>"
+
+
+def in_natural_order(names: Iterable[str]) -> tuple[str, ...]:
+    """Names sorted by `natural`."""
+    listed = list(names)
+    if "".join(listed).isdigit():  # The same order, without making a key for each.
+        return tuple(sorted(sorted(listed), key=len))
+    return tuple(sorted(listed, key=natural))
 
 
 def on_blocks(genomes: Iterable[Genome], blocks: tuple[str, ...]) -> list[Genome]:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rearrange.arrays import Bools
 from rearrange.errors import InputError, a_few
-from rearrange.genomes.genome import Genome, natural, on_blocks
+from rearrange.genomes.genome import Genome, in_natural_order, on_blocks
 
 
 def on_one_list(genomes: Mapping[str, Genome]) -> dict[str, Genome]:
@@ -15,7 +15,7 @@ def on_one_list(genomes: Mapping[str, Genome]) -> dict[str, Genome]:
     lists = {id(genome.blocks): genome.blocks for genome in genomes.values()}
     if len(lists) == 1:
         return dict(genomes)
-    blocks = tuple(sorted(set().union(*lists.values()), key=natural))
+    blocks = in_natural_order(set().union(*lists.values()))
     return dict(zip(genomes, on_blocks(genomes.values(), blocks), strict=True))
 
 
