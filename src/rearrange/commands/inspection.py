@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from rearrange.commands.posing import fragmentation, select
+from rearrange.commands.notices import assessed
+from rearrange.commands.posing import select
 from rearrange.errors import InputError, a_few
 from rearrange.genomes.genome import Genome
 from rearrange.genomes.shared_blocks import occurrence, on_one_list
@@ -50,6 +51,6 @@ def inspect(
         "shared_blocks": int(shared.sum()),
         "tree": selection.tree and selection.tree.newick(),
         "rooted": selection.tree and selection.tree.rooted,
-        "notices": [*selection.notices, *fragmentation(used)],
+        "notices": [*selection.notices, *assessed(used)[1]],
         "obstacles": obstacles,
     }
