@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rearrange.breakpoint_graph.medians import optimum, support
-from rearrange.breakpoint_graph.medians.bound import ceiling, loss, room_for_components
+from rearrange.breakpoint_graph.medians.bound import blank_components, loss, upper_bound
 from rearrange.breakpoint_graph.medians.enumeration import all_within
 from rearrange.breakpoint_graph.medians.graph import (
     CHOSEN,
@@ -17,7 +17,7 @@ from rearrange.breakpoint_graph.medians.graph import (
     graph_of,
     undo,
 )
-from rearrange.breakpoint_graph.medians.optimum import Search, in_a_long_ring
+from rearrange.breakpoint_graph.medians.optimum import MedianSearch, in_a_long_ring
 from rearrange.breakpoint_graph.medians.reductions import simplify
 from rearrange.plugin import TELOMERE, Budget, OverBudget
 
@@ -72,7 +72,7 @@ def random_graph(rng, size, genomes):
 
 
 def listing(genomes, one_circle, spare):
-    search = Search(genomes, one_circle, Budget())
+    search = MedianSearch(genomes, one_circle, Budget())
     search.allow(20)
     search.optimum()
     diagram = all_within(search, search.lower_bound + spare)
@@ -85,12 +85,12 @@ def test_each_choice_lowers_the_bound_by_its_loss_and_never_raises_it(genomes):
     rng = np.random.default_rng(genomes)
     for _ in range(40):
         graph = random_graph(rng, 10, genomes)
-        parent, child = room_for_components(graph), room_for_components(graph)
-        before = ceiling(graph, parent)
+        parent, child = blank_components(graph), blank_components(graph)
+        before = upper_bound(graph, parent)
         for vertex in range(10):
             for partner in range(TELOMERE, vertex):
                 choose(graph, vertex, partner)
-                after = ceiling(graph, child) + 2 * graph.tally[EARNED]
+                after = upper_bound(graph, child) + 2 * graph.tally[EARNED]
                 undo(graph, 0)
                 assert before - after == loss(parent, vertex, partner) >= 0
 
@@ -151,7 +151,7 @@ def test_a_search_that_pauses_often_finds_the_same_medians(monkeypatch):
 
 
 def test_a_search_that_runs_out_of_work_keeps_its_bound_and_can_go_on():
-    search = Search(hard_triple(), False, Budget())
+    search = MedianSearch(hard_triple(), False, Budget())
     search.allow(1e-5)
     with pytest.raises(OverBudget):
         search.optimum()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import rearrange
-from rearrange.breakpoint_graph.medians.diagram import Diagram
+from rearrange.breakpoint_graph.medians.diagram import DecisionDiagram
 from rearrange.plugin import Budget, OverBudget, prepared
 from rearrange.testing import FALSE_ALARM, CheckFailed, check_draws, tally, uniformity
 from rearrange_dcj.medians import Branch
@@ -83,7 +83,7 @@ def test_a_diagram_that_favours_its_first_paths_is_caught(monkeypatch):
         return self.ranked(rng.integers(self.count, size=(2, n)).min(axis=0))
 
     assert check_draws(posed(SEVEN_MEDIANS), "branch") == 7
-    monkeypatch.setattr(Diagram, "draw", biased)
+    monkeypatch.setattr(DecisionDiagram, "draw", biased)
     with pytest.raises(CheckFailed):
         check_draws(posed(SEVEN_MEDIANS), "branch")
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rearrange.arrays import Ints
-from rearrange.breakpoint_graph.medians.graph import LEFT, WORK, Graph
+from rearrange.breakpoint_graph.medians.graph import LEFT, WORK, MedianGraph
 from rearrange.kernels import borrowing, inlined
 
 # A path ends in the pair's first colour (0, 1) or its second (2, 3), at a telomere of that genome
@@ -24,7 +24,7 @@ _FIRST_LOOSE, _SECOND_LOOSE, CYCLE = 1, 3, 4
 _BONUS = np.array([[0, 1, 1, 0], [1, 0, 0, -1], [1, 0, 0, 1], [0, -1, 1, 0]])
 
 
-class Components(NamedTuple):
+class AlternatingComponents(NamedTuple):
     """The alternating cycles and paths. The first axis of each array is the pair of genomes."""
 
     sides: Ints
@@ -35,15 +35,15 @@ class Components(NamedTuple):
     """For each component: its number of vertices."""
 
 
-def room_for_components(graph: Graph) -> Components:
-    """Arrays for `ceiling` to fill."""
+def blank_components(graph: MedianGraph) -> AlternatingComponents:
+    """Arrays for `upper_bound` to fill."""
     size, pairs = len(graph.mates), graph.mates.shape[1] - 1
     sides, ends, sizes = (np.empty((pairs, n), np.int32) for n in (size, 2 * size, size))
-    return Components(sides, ends, sizes)
+    return AlternatingComponents(sides, ends, sizes)
 
 
 @borrowing
-def ceiling(graph: Graph, components: Components) -> int:
+def upper_bound(graph: MedianGraph, components: AlternatingComponents) -> int:
     """Find the components, and return twice the most halves that are still to be earned."""
     mates, vertices, left = graph.mates, graph.vertices, graph.tally[LEFT]
     sides, ends, sizes = components
@@ -78,8 +78,8 @@ def ceiling(graph: Graph, components: Components) -> int:
 
 
 @inlined
-def loss(components: Components, vertex: int, partner: int) -> int:
-    """How much a choice lowers the `ceiling` plus twice the halves earned."""
+def loss(components: AlternatingComponents, vertex: int, partner: int) -> int:
+    """How much a choice lowers the `upper_bound` plus twice the halves earned."""
     sides, ends = components.sides, components.ends
     total = 0
     for pair in range(len(sides)):

@@ -8,13 +8,13 @@ whether a median exists, never which.
 import numpy as np
 
 from rearrange.arrays import Ints
-from rearrange.breakpoint_graph.medians.bound import ceiling, loss
+from rearrange.breakpoint_graph.medians.bound import loss, upper_bound
 from rearrange.breakpoint_graph.medians.graph import (
     CHOSEN,
     EARNED,
     LEFT,
     WORK,
-    Graph,
+    MedianGraph,
     choose,
     closes_early,
     commonest,
@@ -23,9 +23,15 @@ from rearrange.breakpoint_graph.medians.graph import (
     undo,
     wide,
 )
-from rearrange.breakpoint_graph.medians.optimum import Search
+from rearrange.breakpoint_graph.medians.optimum import MedianSearch
 from rearrange.breakpoint_graph.medians.reductions import simplify
-from rearrange.breakpoint_graph.medians.search import UNDECIDED, YES, Scratch, reach, tightest
+from rearrange.breakpoint_graph.medians.search import (
+    UNDECIDED,
+    YES,
+    SearchWorkspace,
+    reach,
+    tightest,
+)
 from rearrange.kernels import borrowing, kernel
 
 _SHORT, _UNTRIED = -1, -2
@@ -34,8 +40,8 @@ _SHORT, _UNTRIED = -1, -2
 
 @borrowing
 def _try_partners(
-    graph: Graph,
-    scratch: Scratch,
+    graph: MedianGraph,
+    workspace: SearchWorkspace,
     vertex: int,
     partners: Ints,
     goal: int,
@@ -46,7 +52,7 @@ def _try_partners(
     """Replace each `_UNTRIED` in `spares` by the spare after giving the vertex that partner."""
     tally = graph.tally
     mate, lead = commonest(graph.mates, vertex)
-    slack = ceiling(graph, scratch.components) - 2 * (goal - tally[EARNED])
+    slack = upper_bound(graph, workspace.components) - 2 * (goal - tally[EARNED])
     tally[WORK] += len(partners) * graph.mates.shape[1]
     for index in range(len(partners)):
         partner = wide(partners[index])
@@ -57,7 +63,7 @@ def _try_partners(
             spares[index] = _SHORT
         elif lead >= 0 and partner == mate:
             spares[index] = spare
-        elif lead > spare or loss(scratch.components, vertex, partner) > slack:
+        elif lead > spare or loss(workspace.components, vertex, partner) > slack:
             spares[index] = _SHORT
     depth = tally[CHOSEN]
     for index in range(len(partners)):
@@ -66,7 +72,7 @@ def _try_partners(
             if tally[WORK] > stop:
                 return UNDECIDED
             choose(graph, vertex, wide(partners[index]))
-            answer = reach(graph, scratch, goal + 2 * extra, wide(0), stop)
+            answer = reach(graph, workspace, goal + 2 * extra, wide(0), stop)
             undo(graph, depth)
             if answer == UNDECIDED:
                 return UNDECIDED
@@ -79,18 +85,18 @@ def _try_partners(
 
 
 @borrowing
-def knot(graph: Graph, scratch: Scratch, best: int) -> tuple[int, int]:
+def knot(graph: MedianGraph, workspace: SearchWorkspace, best: int) -> tuple[int, int]:
     """Where the search would first branch, and its slack there if the best median earns `best`."""
     depth = graph.tally[CHOSEN]
     simplify(graph, wide(-1), False)
-    slack = ceiling(graph, scratch.components) - 2 * (best - graph.tally[EARNED])
-    vertex = tightest(graph, scratch.components, slack)
+    slack = upper_bound(graph, workspace.components) - 2 * (best - graph.tally[EARNED])
+    vertex = tightest(graph, workspace.components, slack)
     undo(graph, depth)
     return vertex, slack
 
 
 def viable(
-    search: Search, graph: Graph, vertex: int, partners: Ints, goal: int, spare: int
+    search: MedianSearch, graph: MedianGraph, vertex: int, partners: Ints, goal: int, spare: int
 ) -> dict[int, int]:
     """Those of the partners after which the goal is in reach, each with the spare it leaves."""
     spares = np.full(len(partners), _UNTRIED, np.int32)
@@ -100,13 +106,13 @@ def viable(
     return dict(zip(partners[kept].tolist(), spares[kept].tolist(), strict=True))
 
 
-def snapshot_of(graph: Graph) -> Ints:
+def snapshot_of(graph: MedianGraph) -> Ints:
     """The snapshot of a graph in which nothing is chosen."""
     return np.column_stack([np.arange(len(graph.mates), dtype=np.int32), graph.mates])
 
 
 @borrowing
-def restore(graph: Graph, snapshot: Ints) -> None:
+def restore(graph: MedianGraph, snapshot: Ints) -> None:
     """Make the graph that of a snapshot: a row (vertex, its mates) for each vertex that is left."""
     mates, vertices, places, tally = graph.mates, graph.vertices, graph.places, graph.tally
     for place in range(tally[LEFT]):
@@ -121,7 +127,7 @@ def restore(graph: Graph, snapshot: Ints) -> None:
 
 @kernel
 def descend(
-    graph: Graph, snapshot: Ints, vertex: int, partner: int, spare: int, usual: Ints
+    graph: MedianGraph, snapshot: Ints, vertex: int, partner: int, spare: int, usual: Ints
 ) -> tuple[int, Ints, Ints]:
     """Give a vertex of the restored snapshot this partner, and make the choices that follow.
 

@@ -22,7 +22,7 @@ class Arcs(NamedTuple):
     """Arc `a` makes the changes from `bounds[a]` to before `bounds[a + 1]`."""
 
 
-class Diagram:
+class DecisionDiagram:
     """One genome for each path: `base` with the changes on the path's arcs."""
 
     def __init__(self, base: Ints, arcs: Arcs) -> None:

@@ -14,11 +14,11 @@ import numpy as np
 
 from rearrange.arrays import TELOMERE, Ints
 from rearrange.breakpoint_graph.medians.branches import descend, restore, snapshot_of, viable
-from rearrange.breakpoint_graph.medians.diagram import Arcs, Diagram
+from rearrange.breakpoint_graph.medians.diagram import Arcs, DecisionDiagram
 from rearrange.breakpoint_graph.medians.graph import (
     EARNED,
     LEFT,
-    Graph,
+    MedianGraph,
     choose,
     closes_early,
     follow_majority,
@@ -27,7 +27,7 @@ from rearrange.breakpoint_graph.medians.graph import (
     renumbered,
     write_choices,
 )
-from rearrange.breakpoint_graph.medians.optimum import Search
+from rearrange.breakpoint_graph.medians.optimum import MedianSearch
 from rearrange.breakpoint_graph.medians.support import Support, support_of
 from rearrange.errors import OverBudget
 
@@ -37,7 +37,7 @@ _WORK_PER_ARC = 1500
 _NO_PATH = Arcs(np.zeros(2, int), np.zeros(0, int), np.zeros((0, 2), int), np.zeros(1, int))
 
 
-def all_within(search: Search, score: int) -> Diagram:
+def all_within(search: MedianSearch, score: int) -> DecisionDiagram:
     """The genomes whose total DCJ distance is at most `score`.
 
     If the search is for one circle, only those.
@@ -46,17 +46,17 @@ def all_within(search: Search, score: int) -> Diagram:
     spare = score - search.lower_bound
     graph = graph_of(search.graph.mates, search.graph.linear)
     if not follow_majority(graph, spare):
-        return Diagram(base, _NO_PATH)
+        return DecisionDiagram(base, _NO_PATH)
     need = search.halves(score) - int(graph.tally[EARNED])
     names = np.sort(graph.vertices[: graph.tally[LEFT]])
     graph = renumbered(graph, names)
     support = support_of(search, graph, need, spare)
     if not _settle(graph, support):
-        return Diagram(base, _NO_PATH)
+        return DecisionDiagram(base, _NO_PATH)
     write_choices(graph, names, base)
     need -= int(graph.tally[EARNED])
     if not support and need > 0:
-        return Diagram(base, _NO_PATH)
+        return DecisionDiagram(base, _NO_PATH)
 
     order = np.array(_region_by_region(graph, support, spare), np.int32)
     numbers = {vertex: place for place, vertex in enumerate(order.tolist())} | {TELOMERE: TELOMERE}
@@ -65,10 +65,10 @@ def all_within(search: Search, score: int) -> Diagram:
     numbers = {name: place for place, name in enumerate(names.tolist())} | {TELOMERE: TELOMERE}
     usual = np.array([numbers.get(name, len(names)) for name in base[names].tolist()], np.int32)
     arcs = _arcs(search, renumbered(graph, order), partners, usual, need, spare)
-    return Diagram(base, arcs._replace(changes=renamed(arcs.changes, names)))
+    return DecisionDiagram(base, arcs._replace(changes=renamed(arcs.changes, names)))
 
 
-def _settle(graph: Graph, support: Support) -> bool:
+def _settle(graph: MedianGraph, support: Support) -> bool:
     """Make the choices that have no alternative, and drop them. False if some vertex has none."""
     for vertex in list(support):
         if len(support.get(vertex, ())) == 1:
@@ -82,7 +82,7 @@ def _settle(graph: Graph, support: Support) -> bool:
     return all(support.values())
 
 
-def _region_by_region(graph: Graph, support: Support, spare: int) -> list[int]:
+def _region_by_region(graph: MedianGraph, support: Support, spare: int) -> list[int]:
     """The vertices, each followed by those that it competes with, and later by its neighbours."""
     best = {u: [v for v, left in own.items() if left >= spare] for u, own in support.items()}
     order: dict[int, None] = {}
@@ -99,7 +99,12 @@ def _region_by_region(graph: Graph, support: Support, spare: int) -> list[int]:
 
 
 def _arcs(
-    search: Search, graph: Graph, partners: list[Ints], usual: Ints, need: int, spare: int
+    search: MedianSearch,
+    graph: MedianGraph,
+    partners: list[Ints],
+    usual: Ints,
+    need: int,
+    spare: int,
 ) -> Arcs:
     """Branch on each distinct graph once, at its lowest vertex."""
     size, columns = len(graph.mates), graph.mates.shape[1] + 1
@@ -107,11 +112,11 @@ def _arcs(
     waiting: list[dict[tuple[bytes, int, int], int]] = [{} for _ in range(size + 1)]
     waiting[0][snapshot_of(graph).tobytes(), need, spare] = labels = 1
     visited, firsts, targets, bounds = (array("q", [0]) for _ in range(4))
-    changes, room = bytearray(), search.budget.allows(_MOST_BYTES)
+    changes, free_bytes = bytearray(), search.budget.allows(_MOST_BYTES)
     for vertex in range(size):
         while waiting[vertex]:
             (packed, need, spare), label = waiting[vertex].popitem()
-            room += len(packed)
+            free_bytes += len(packed)
             snapshot = np.frombuffer(bytearray(packed), np.int32).reshape(-1, columns)
             restore(graph, snapshot)
             options = viable(search, graph, vertex, partners[vertex], need, spare)
@@ -125,12 +130,12 @@ def _arcs(
                     key = left.tobytes(), need - earned, extra
                     target = waiting[left[0, 0]].setdefault(key, labels + 1)
                     if target > labels:
-                        labels, room = target, room - left.nbytes - _BYTES_PER_NODE
+                        labels, free_bytes = target, free_bytes - left.nbytes - _BYTES_PER_NODE
                 targets.append(target)
                 changes += changed.tobytes()
                 bounds.append(len(changes) // 8)
-                room -= changed.nbytes + _BYTES_PER_ARC
-                if room < 0:
+                free_bytes -= changed.nbytes + _BYTES_PER_ARC
+                if free_bytes < 0:
                     raise OverBudget("the medians are too many and too entangled to hold.")
             visited.append(label)
             firsts.append(len(targets) - 1)

@@ -27,11 +27,11 @@ wide = cast(Callable[[Any], int], np.int64)
 """One integer type for arguments, so that each kernel is compiled once."""
 
 
-class Graph(NamedTuple):
+class MedianGraph(NamedTuple):
     """A partly chosen median."""
 
     mates: Ints
-    """For each vertex, its mate in each genome. A last column holds the other end of its piece
+    """For each vertex, its mate in each genome. A last column holds the other end of its fragment
     of the median if that must be one circle, and `TELOMERE` if not."""
     vertices: Ints
     """A permutation that begins with the vertices that are left."""
@@ -45,25 +45,25 @@ class Graph(NamedTuple):
     """Whether the median may have telomeres."""
 
 
-def graph_of(mates: Ints, linear: bool) -> Graph:
+def graph_of(mates: Ints, linear: bool) -> MedianGraph:
     """A graph in which nothing is chosen."""
     size = len(mates)
     vertices = np.arange(size, dtype=np.int32)
     choices = np.empty((size, 3), np.int64)
     tally = np.array([size, 0, 0, 0], np.int64)
-    return Graph(
+    return MedianGraph(
         np.array(mates, np.int32, order="C"), vertices, vertices.copy(), choices, tally, linear
     )
 
 
 @inlined
-def is_left(graph: Graph, vertex: int) -> bool:
+def is_left(graph: MedianGraph, vertex: int) -> bool:
     """Whether the vertex has no partner yet."""
     return bool(graph.places[vertex] < graph.tally[LEFT])
 
 
 @inlined
-def closes_early(graph: Graph, vertex: int, partner: int) -> bool:
+def closes_early(graph: MedianGraph, vertex: int, partner: int) -> bool:
     """Whether this adjacency would close a circle that lacks some blocks, where that is barred."""
     return bool((partner >= 0) & (graph.mates[vertex, -1] == partner) & (graph.tally[LEFT] > 2))
 
@@ -89,7 +89,7 @@ def commonest(mates: Ints, vertex: int) -> tuple[int, int]:
 
 
 @inlined
-def _remove(graph: Graph, vertex: int) -> None:
+def _remove(graph: MedianGraph, vertex: int) -> None:
     graph.tally[LEFT] -= 1
     last, place = graph.tally[LEFT], graph.places[vertex]
     moved = graph.vertices[last]
@@ -98,7 +98,7 @@ def _remove(graph: Graph, vertex: int) -> None:
 
 
 @borrowing
-def choose(graph: Graph, vertex: int, partner: int) -> None:
+def choose(graph: MedianGraph, vertex: int, partner: int) -> None:
     """Give the median an adjacency, or a telomere if the partner is `TELOMERE`."""
     mates, tally, choices = graph.mates, graph.tally, graph.choices
     row = tally[CHOSEN]
@@ -124,7 +124,7 @@ def choose(graph: Graph, vertex: int, partner: int) -> None:
 
 
 @borrowing
-def undo(graph: Graph, keep: int) -> None:
+def undo(graph: MedianGraph, keep: int) -> None:
     """Take back all but the first `keep` choices."""
     mates, tally, choices = graph.mates, graph.tally, graph.choices
     for row in range(tally[CHOSEN] - 1, keep - 1, -1):
@@ -139,7 +139,7 @@ def undo(graph: Graph, keep: int) -> None:
 
 
 @borrowing
-def follow_majority(graph: Graph, spare: int) -> bool:
+def follow_majority(graph: MedianGraph, spare: int) -> bool:
     """Choose the adjacencies that every median within `spare` operations of the optimum has.
 
     False if they close a circle too early, so that no such median is one circle.
@@ -165,7 +165,7 @@ def renamed(vertices: Ints, names: Ints) -> Ints:
     return np.where(vertices >= 0, names[vertices], TELOMERE)
 
 
-def write_choices(graph: Graph, names: Ints, partners: Ints) -> None:
+def write_choices(graph: MedianGraph, names: Ints, partners: Ints) -> None:
     """Enter the choices so far in a row of partners. Vertex `v` is the extremity `names[v]`."""
     vertex, partner, _ = graph.choices[: graph.tally[CHOSEN]].T
     joined = partner >= 0
@@ -173,7 +173,7 @@ def write_choices(graph: Graph, names: Ints, partners: Ints) -> None:
     partners[names[partner[joined]]] = names[vertex[joined]]
 
 
-def renumbered(graph: Graph, order: Ints) -> Graph:
+def renumbered(graph: MedianGraph, order: Ints) -> MedianGraph:
     """A fresh graph on the vertices that are left, numbered as `order` lists them."""
     numbers = np.empty(len(graph.mates) + 2, np.int32)
     numbers[order] = np.arange(len(order))

@@ -11,9 +11,21 @@ from itertools import combinations
 import numpy as np
 
 from rearrange.arrays import TELOMERE, Ints
-from rearrange.breakpoint_graph.medians.bound import ceiling
-from rearrange.breakpoint_graph.medians.graph import WORK, Graph, graph_of, undo, write_choices
-from rearrange.breakpoint_graph.medians.search import UNDECIDED, YES, Scratch, reach, scratch_for
+from rearrange.breakpoint_graph.medians.bound import upper_bound
+from rearrange.breakpoint_graph.medians.graph import (
+    WORK,
+    MedianGraph,
+    graph_of,
+    undo,
+    write_choices,
+)
+from rearrange.breakpoint_graph.medians.search import (
+    UNDECIDED,
+    YES,
+    SearchWorkspace,
+    reach,
+    workspace_for,
+)
 from rearrange.errors import OverBudget
 from rearrange.interfaces.budget import Budget
 
@@ -40,7 +52,7 @@ def in_a_long_ring(genomes: Ints, distance: Callable[[Ints, Ints], int]) -> Ints
     return genomes[ring]
 
 
-class Search:
+class MedianSearch:
     """One median problem, with the memory and the allowance of work that its searches share."""
 
     def __init__(self, genomes: Ints, one_circle: bool, budget: Budget) -> None:
@@ -52,10 +64,12 @@ class Search:
         # If no genome has a telomere, closing a path of a median would always improve it.
         self.graph = graph_of(mates, bool(genomes.min() < 0))
         self.budget, self._genomes = budget, genomes
-        self.scratch = scratch_for(self.graph, 256)
+        self.workspace = workspace_for(self.graph, 256)
         self._spent = self._allowed = 0
         self._optimum: Ints | None = None
-        self.lower_bound = genomes.size // 2 - ceiling(self.graph, self.scratch.components) // 4
+        self.lower_bound = (
+            genomes.size // 2 - upper_bound(self.graph, self.workspace.components) // 4
+        )
         """No genome has a smaller total DCJ distance."""
 
     def allow(self, seconds: float) -> None:
@@ -94,15 +108,15 @@ class Search:
                 guesses.append(greedy)
         return guesses
 
-    def run(self, step: Callable[..., int], graph: Graph, *arguments: object) -> int:
-        """Call `step(graph, scratch, *arguments, stop)`, for a fraction of a second at most."""
+    def run(self, step: Callable[..., int], graph: MedianGraph, *arguments: object) -> int:
+        """Call `step(graph, workspace, *arguments, stop)`, for a fraction of a second at most."""
         self.spend(0)
-        rows = len(self.scratch.refuted)
+        rows = len(self.workspace.refuted)
         if self._spent > rows * _WORK_PER_ROW and rows < _MOST_ROWS:
-            self.scratch = self._roomier(min(16 * rows, _MOST_ROWS))
+            self.workspace = self._enlarged(min(16 * rows, _MOST_ROWS))
         stop = min(4 * self._spent + 500_000, _LONGEST_CALL, self._allowed - self._spent)
         graph.tally[WORK] = 0
-        answer = step(graph, self.scratch, *arguments, stop)
+        answer = step(graph, self.workspace, *arguments, stop)
         self._spent += int(graph.tally[WORK]) + 2000
         return answer
 
@@ -113,8 +127,8 @@ class Search:
         if self._spent >= self._allowed:
             raise OverBudget("the branch and bound needs more work than its budget allows.")
 
-    def _roomier(self, rows: int) -> Scratch:
+    def _enlarged(self, rows: int) -> SearchWorkspace:
         """A larger table, in which each old row is where its fingerprint will be looked for."""
-        old, new = self.scratch.refuted, np.zeros((rows, 4), np.int64)
+        old, new = self.workspace.refuted, np.zeros((rows, 4), np.int64)
         new[old[:, 0] & (rows - 2) | np.arange(len(old)) & 1] = old
-        return self.scratch._replace(refuted=new)
+        return self.workspace._replace(refuted=new)

@@ -10,7 +10,7 @@ from rearrange.breakpoint_graph.medians.graph import (
     CHOSEN,
     LEFT,
     WORK,
-    Graph,
+    MedianGraph,
     choose,
     closes_early,
     commonest,
@@ -21,7 +21,7 @@ from rearrange.kernels import borrowing, inlined
 
 
 @borrowing
-def simplify(graph: Graph, seen: int, one_circle: bool) -> None:
+def simplify(graph: MedianGraph, seen: int, one_circle: bool) -> None:
     """Make the safe choices beside each choice after the first `seen`. At -1, look everywhere."""
     mates, choices, tally = graph.mates, graph.choices, graph.tally
     columns = mates.shape[1]
@@ -40,7 +40,7 @@ def simplify(graph: Graph, seen: int, one_circle: bool) -> None:
 
 
 @inlined
-def _safe_partner(graph: Graph, vertex: int, one_circle: bool) -> int:
+def _safe_partner(graph: MedianGraph, vertex: int, one_circle: bool) -> int:
     """A partner that the vertex has in some optimal median, or the vertex if none is evident."""
     mates = graph.mates
     genomes = mates.shape[1] - 1

@@ -3,7 +3,6 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from rearrange.arrays import Random
 from rearrange.errors import OverBudget
@@ -45,9 +44,6 @@ class Solver(ABC):
         """All solutions, once `best` has proved the score. May raise `OverBudget`."""
 
 
-_found: WeakKeyDictionary[Problem, tuple[float, Median]] = WeakKeyDictionary()
-
-
 class BranchAndBound(Sampler):
     """Proves the optimum and finds every optimal median."""
 
@@ -63,9 +59,7 @@ class BranchAndBound(Sampler):
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
         solver = self._solver_for(problem, budget)
-        seconds = _seconds(budget, *_TO_PROVE)
-        median = solver.best(seconds)
-        _found[problem] = seconds, median
+        median = solver.best(_seconds(budget, *_TO_PROVE))
         if median.lower_bound < median.score:
             raise OverBudget(
                 f"the optimum is between {median.lower_bound} and {median.score}, "
@@ -78,10 +72,7 @@ class BranchAndBound(Sampler):
 
     def best_median(self, problem: Problem, budget: Budget) -> Median:
         """What this sampler reaches under `auto`, for a method that takes over from it."""
-        seconds = budget.effort * _TO_PROVE[0]
-        if problem not in _found or _found[problem][0] != seconds:
-            _found[problem] = seconds, self._solver_for(problem, budget).best(seconds)
-        return _found[problem][1]
+        return self._solver_for(problem, budget).best(budget.effort * _TO_PROVE[0])
 
     def _solver_for(self, problem: Problem, budget: Budget) -> Solver:
         if len(problem.genomes) * len(problem.blocks) > _MOST_BLOCKS * max(1, budget.effort):

@@ -15,17 +15,17 @@ import numpy as np
 from rearrange.arrays import TELOMERE, Ints
 from rearrange.breakpoint_graph.medians.bound import (
     CYCLE,
-    Components,
-    ceiling,
+    AlternatingComponents,
+    blank_components,
     loss,
-    room_for_components,
+    upper_bound,
 )
 from rearrange.breakpoint_graph.medians.graph import (
     CHOSEN,
     EARNED,
     LEFT,
     WORK,
-    Graph,
+    MedianGraph,
     choose,
     closes_early,
     undo,
@@ -42,10 +42,10 @@ _KEY, _CHECK, _SHORT_OF, _EFFORT = range(4)
 _VERTEX, _DEPTH, _BEGIN, _END = range(4, 8)
 
 
-class Scratch(NamedTuple):
+class SearchWorkspace(NamedTuple):
     """The working memory of the search."""
 
-    components: Components
+    components: AlternatingComponents
     frames: Ints
     """For each open branching: an entry for `refuted`, the vertex, the number of choices before
     it, and the range of `options` that is still to be tried."""
@@ -55,11 +55,11 @@ class Scratch(NamedTuple):
     """A hash table of rows: a fingerprint, halves that cannot be earned, the work to show it."""
 
 
-def scratch_for(graph: Graph, rows: int) -> Scratch:
+def workspace_for(graph: MedianGraph, rows: int) -> SearchWorkspace:
     """Working memory with a table of `rows` refutations, a power of two."""
     size = len(graph.mates) + 1
-    return Scratch(
-        room_for_components(graph),
+    return SearchWorkspace(
+        blank_components(graph),
         np.empty((size, 8), np.int64),
         np.empty(min(size * size, _MOST_OPTIONS), np.int64),
         np.zeros((rows, 4), np.int64),
@@ -74,7 +74,7 @@ def _mixed(word: np.uint64, value: int) -> np.uint64:
 
 
 @borrowing
-def _fingerprint(graph: Graph, one_circle: bool) -> tuple[int, int]:
+def _fingerprint(graph: MedianGraph, one_circle: bool) -> tuple[int, int]:
     mates, vertices = graph.mates, graph.vertices
     key = check = np.uint64(0)
     for place in range(graph.tally[LEFT]):
@@ -99,7 +99,7 @@ def _row_for(refuted: Ints, key: int, check: int) -> int:
 
 
 @inlined
-def _square(components: Components, vertex: int) -> int:
+def _square(components: AlternatingComponents, vertex: int) -> int:
     """A pair of three genomes that form a cycle of four vertices here, or -1.
 
     Some optimal median then has two sides of that square, so the vertex has two partners to try.
@@ -113,7 +113,7 @@ def _square(components: Components, vertex: int) -> int:
 
 
 @borrowing
-def tightest(graph: Graph, components: Components, slack: int) -> int:
+def tightest(graph: MedianGraph, components: AlternatingComponents, slack: int) -> int:
     """The vertex to branch on: the one whose partners seem to open the fewest subproblems."""
     mates, vertices, left = graph.mates, graph.vertices, graph.tally[LEFT]
     sides, sizes = components.sides, components.sizes
@@ -124,32 +124,34 @@ def tightest(graph: Graph, components: Components, slack: int) -> int:
         vertex = wide(vertices[place])
         if _square(components, vertex) >= 0:
             return vertex
-        room = 0
+        width = 0
         if thorough:
             for other in range(left + graph.linear):
                 partner = wide(vertices[other]) if other < left else TELOMERE
                 lost = loss(components, vertex, partner)
                 if partner != vertex and lost <= min(slack, 24):
-                    room += 1 << 24 - lost
+                    width += 1 << 24 - lost
                 graph.tally[WORK] += len(sides)
-                if room > least:
+                if width > least:
                     break
         else:
             for pair in range(len(sides)):
-                room += sizes[pair, sides[pair, vertex] >> 1] + 4 * (mates[vertex, pair] < 0)
-        if room < least or (room == least and vertex < best):
-            best, least = vertex, room
+                width += sizes[pair, sides[pair, vertex] >> 1] + 4 * (mates[vertex, pair] < 0)
+        if width < least or (width == least and vertex < best):
+            best, least = vertex, width
     return best
 
 
 @borrowing
-def _open(graph: Graph, scratch: Scratch, level: int, slack: int, one_circle: bool) -> None:
+def _open(
+    graph: MedianGraph, workspace: SearchWorkspace, level: int, slack: int, one_circle: bool
+) -> None:
     """Fill a frame with a vertex and those of its partners that lose no more than the slack."""
     mates, frames, options, components = (
         graph.mates,
-        scratch.frames,
-        scratch.options,
-        scratch.components,
+        workspace.frames,
+        workspace.options,
+        workspace.components,
     )
     vertex = tightest(graph, components, slack)
     square = _square(components, vertex)
@@ -184,14 +186,14 @@ def _take_best(frames: Ints, level: int, options: Ints) -> int:
 
 
 @borrowing
-def reach(graph: Graph, scratch: Scratch, goal: int, guess: int, stop: int) -> int:
+def reach(graph: MedianGraph, workspace: SearchWorkspace, goal: int, guess: int, stop: int) -> int:
     """Whether some completion brings the halves earned to `goal`. Gives up at `stop` work.
 
     After `YES` the graph holds such a median; otherwise it is as it was. A `guess` above 0 asks
     for one circle, and passes over `guess - 1` of them. Its `NO` proves nothing, because the
     reductions may have lost every circle.
     """
-    frames, refuted, tally = scratch.frames, scratch.refuted, graph.tally
+    frames, refuted, tally = workspace.frames, workspace.refuted, graph.tally
     start, seen, level = tally[CHOSEN], wide(-1), wide(0)
     one_circle = guess > 0
     while True:
@@ -201,20 +203,20 @@ def reach(graph: Graph, scratch: Scratch, goal: int, guess: int, stop: int) -> i
             guess -= 1
             if guess <= 0:
                 return YES
-        slack = ceiling(graph, scratch.components) - 2 * need
+        slack = upper_bound(graph, workspace.components) - 2 * need
         if slack >= 0 and tally[LEFT]:
             key, check = _fingerprint(graph, one_circle)
             row = _row_for(refuted, key, check)
             known = refuted[row, _KEY] == key and refuted[row, _CHECK] == check
             if not (known and refuted[row, _SHORT_OF] <= need):
                 begin = frames[level - 1, _END] if level else 0
-                if tally[WORK] > stop or begin + tally[LEFT] >= len(scratch.options):
+                if tally[WORK] > stop or begin + tally[LEFT] >= len(workspace.options):
                     undo(graph, start)
                     return UNDECIDED
                 frames[level, _KEY], frames[level, _CHECK] = key, check
                 frames[level, _SHORT_OF], frames[level, _EFFORT] = need, tally[WORK]
                 frames[level, _DEPTH], frames[level, _BEGIN] = tally[CHOSEN], begin
-                _open(graph, scratch, level, slack, one_circle)
+                _open(graph, workspace, level, slack, one_circle)
                 level += 1
         while level and frames[level - 1, _BEGIN] == frames[level - 1, _END]:
             level -= 1
@@ -226,4 +228,4 @@ def reach(graph: Graph, scratch: Scratch, goal: int, guess: int, stop: int) -> i
         undo(graph, seen)
         if not level:
             return NO
-        choose(graph, frames[level - 1, _VERTEX], _take_best(frames, level - 1, scratch.options))
+        choose(graph, frames[level - 1, _VERTEX], _take_best(frames, level - 1, workspace.options))

@@ -2,7 +2,7 @@
 
 Each pair of vertices is tried, at the cost of one search. Where those searches would be long, we
 first split the problem at its hardest vertex, as the search itself does, and unite the supports of
-the parts.
+the subproblems.
 """
 
 from collections.abc import Iterator
@@ -11,8 +11,8 @@ import numpy as np
 
 from rearrange.arrays import TELOMERE, Ints
 from rearrange.breakpoint_graph.medians.branches import descend, knot, restore, snapshot_of, viable
-from rearrange.breakpoint_graph.medians.graph import LEFT, Graph, choose, graph_of
-from rearrange.breakpoint_graph.medians.optimum import Search
+from rearrange.breakpoint_graph.medians.graph import LEFT, MedianGraph, choose, graph_of
+from rearrange.breakpoint_graph.medians.optimum import MedianSearch
 
 Support = dict[int, dict[int, int]]
 """For each vertex and each partner that it can have: the most spare that is left after that."""
@@ -20,7 +20,7 @@ Support = dict[int, dict[int, int]]
 _SLACK_WORTH_SPLITTING = 8
 
 
-def support_of(search: Search, graph: Graph, goal: int, spare: int) -> Support:
+def support_of(search: MedianSearch, graph: MedianGraph, goal: int, spare: int) -> Support:
     """The support. If the median must be one circle, it may hold a few partners too many."""
     support: Support = {vertex: {} for vertex in range(len(graph.mates))}
     for vertex, partner, left in _choices(search, graph, goal, spare):
@@ -30,15 +30,17 @@ def support_of(search: Search, graph: Graph, goal: int, spare: int) -> Support:
     return support
 
 
-def _choices(search: Search, whole: Graph, goal: int, spare: int) -> Iterator[tuple[int, int, int]]:
+def _choices(
+    search: MedianSearch, whole: MedianGraph, goal: int, spare: int
+) -> Iterator[tuple[int, int, int]]:
     """Each (vertex, partner, spare) of the support, some more than once."""
     graph = graph_of(whole.mates, whole.linear)
     itself = graph.vertices.copy()  # No vertex has this partner, so `descend` tells every choice.
-    parts, seen = [(snapshot_of(graph), goal, spare)], set()
-    while parts:
-        snapshot, need, spare = parts.pop()
+    subproblems, seen = [(snapshot_of(graph), goal, spare)], set()
+    while subproblems:
+        snapshot, need, spare = subproblems.pop()
         restore(graph, snapshot)
-        vertex, slack = knot(graph, search.scratch, need + 2 * spare)
+        vertex, slack = knot(graph, search.workspace, need + 2 * spare)
         if slack < _SLACK_WORTH_SPLITTING:
             yield from _pair_by_pair(search, graph, snapshot[:, 0], need, spare)
             continue
@@ -50,11 +52,11 @@ def _choices(search: Search, whole: Graph, goal: int, spare: int) -> Iterator[tu
                 yield from ((one, other, extra) for one, other in made.tolist())
                 if (key := (left.tobytes(), need - earned)) not in seen:
                     seen.add(key)
-                    parts.append((left, need - earned, extra))
+                    subproblems.append((left, need - earned, extra))
 
 
 def _pair_by_pair(
-    search: Search, graph: Graph, vertices: Ints, goal: int, spare: int
+    search: MedianSearch, graph: MedianGraph, vertices: Ints, goal: int, spare: int
 ) -> Iterator[tuple[int, int, int]]:
     offered: set[int] = set()
     for place, vertex in enumerate(vertices.tolist()):
@@ -68,5 +70,5 @@ def _pair_by_pair(
                 choose(graph, vertex, partner)
 
 
-def _or_telomere(graph: Graph, vertices: Ints) -> Ints:
+def _or_telomere(graph: MedianGraph, vertices: Ints) -> Ints:
     return np.append(vertices, [TELOMERE] * graph.linear).astype(np.int32)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from rearrange.breakpoint_graph.medians.sampler import BranchAndBound, Solver
+from rearrange.breakpoint_graph import BranchAndBound, Solver
 from rearrange.plugin import Arrangement, Budget
 
 

@@ -9,10 +9,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rearrange.breakpoint_graph.medians.diagram import Diagram
-from rearrange.breakpoint_graph.medians.enumeration import all_within
-from rearrange.breakpoint_graph.medians.optimum import Search, in_a_long_ring
-from rearrange.breakpoint_graph.medians.sampler import Median, Solver, check_listable
+from rearrange.breakpoint_graph import (
+    DecisionDiagram,
+    Median,
+    MedianSearch,
+    Solver,
+    all_within,
+    check_listable,
+    in_a_long_ring,
+)
 from rearrange.kernels import kernel
 from rearrange.plugin import (
     Arrangement,
@@ -34,7 +39,7 @@ class DCJSolver(Solver):
 
     def __init__(self, genomes: Sequence[Arrangement], budget: Budget) -> None:
         self._genomes = np.array([genome.partners for genome in genomes])
-        self._search = Search(in_a_long_ring(self._genomes, distance), False, budget)
+        self._search = MedianSearch(in_a_long_ring(self._genomes, distance), False, budget)
 
     def best(self, seconds: float) -> Median:
         search = self._search
@@ -57,7 +62,7 @@ class DCJSolver(Solver):
 
 
 class _Medians(Independent):
-    def __init__(self, diagram: Diagram, genomes: Ints, score: int) -> None:
+    def __init__(self, diagram: DecisionDiagram, genomes: Ints, score: int) -> None:
         self.diagram, self.genomes, self.score = diagram, genomes, score
         self.cost = 1e-6 + 5e-9 * genomes.size + 1e-7 * len(diagram.sites)
 

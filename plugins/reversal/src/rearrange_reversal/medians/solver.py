@@ -14,9 +14,14 @@ from contextlib import suppress
 import numpy as np
 from attrs import evolve
 
-from rearrange.breakpoint_graph.medians.enumeration import all_within
-from rearrange.breakpoint_graph.medians.optimum import Search, in_a_long_ring
-from rearrange.breakpoint_graph.medians.sampler import Median, Solver, check_listable
+from rearrange.breakpoint_graph import (
+    Median,
+    MedianSearch,
+    Solver,
+    all_within,
+    check_listable,
+    in_a_long_ring,
+)
 from rearrange.kernels import kernel
 from rearrange.plugin import (
     Arrangement,
@@ -43,7 +48,7 @@ class ReversalSolver(Solver):
         rows = np.array([genome.partners for genome in genomes])
         self._linear = bool(rows[0].min() < 0)
         self._circles = in_a_long_ring(closed(rows) if self._linear else rows, one_distance)
-        self._search = Search(self._circles, True, budget)
+        self._search = MedianSearch(self._circles, True, budget)
         self._circle, self._score = self._circles[0], self._total(self._circles[0])
         self._all: Labelings | None = None
 

@@ -1,0 +1,16 @@
+from .cycles import cycle_scenarios as cycle_scenarios
+from .cycles import interleaved_scenarios as interleaved_scenarios
+from .cycles import log_interleaved_scenarios as log_interleaved_scenarios
+from .cycles import log_u as log_u
+from .interleaving import factorial as factorial
+from .interleaving import interleaved as interleaved
+from .logarithms import log_mean as log_mean
+from .medians.diagram import DecisionDiagram as DecisionDiagram
+from .medians.enumeration import all_within as all_within
+from .medians.optimum import MedianSearch as MedianSearch
+from .medians.optimum import in_a_long_ring as in_a_long_ring
+from .medians.sampler import BranchAndBound as BranchAndBound
+from .medians.sampler import Median as Median
+from .medians.sampler import Solver as Solver
+from .medians.sampler import check_listable as check_listable
+from .splits import draw_splits as draw_splits
