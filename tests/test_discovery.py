@@ -7,10 +7,12 @@ from importlib import metadata
 
 import pytest
 
+import rearrange
 from installing import describe
 from rearrange.discovery.registry import Registry, registry
 from rearrange.errors import InputError
 from rearrange.interfaces.model import Model
+from toy_models import Pancakes
 
 HEAD = """
 from rearrange.plugin import *
@@ -100,6 +102,11 @@ def test_what_a_plugin_prints_while_loading_stays_off_standard_output(loaded, ca
     assert capsys.readouterr() == ("", "hello\n")
 
 
+def pair_under(name):
+    model = type("Named", (Pancakes,), {"name": name})()
+    return rearrange.pose(rearrange.from_permutation([2, 1]), model)
+
+
 def test_a_name_clash_names_both_packages_only_when_that_name_is_asked_for(loaded):
     found = loaded(
         one=MODEL, two=MODEL, other=MODEL.replace('"still"', '"calm"'), three=SAMPLER, four=SAMPLER
@@ -108,13 +115,13 @@ def test_a_name_clash_names_both_packages_only_when_that_name_is_asked_for(loade
     with pytest.raises(InputError, match=r"package-one.*package-two"):
         found.model("still")
     with pytest.raises(InputError, match=r"package-four.*package-three"):
-        found.sampler("idle", "still", "pairwise")
+        found.sampler("idle", pair_under("still"))
 
 
 def test_a_sampler_for_one_model_stands_in_for_the_general_one_of_its_name(loaded):
     found = loaded(general=SAMPLER.replace('("still",)', "None"), specific=SAMPLER)
-    assert found.sampler("idle", "still", "pairwise").models == ("still",)
-    assert found.sampler("idle", "other", "pairwise").models is None
+    assert found.sampler("idle", pair_under("still")).models == ("still",)
+    assert found.sampler("idle", pair_under("other")).models is None
     assert len(found.serving("still", "pairwise")) == 1
 
 

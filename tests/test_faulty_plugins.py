@@ -29,6 +29,8 @@ def test_repeated_and_idle_moves_do_not_change_the_count():
     for base, genomes in [(Pancakes, STACK), *((MeasuredCutsAndJoins, flipped(n)) for n in (3, 9))]:
 
         class Repeating(base):
+            distance = base.distance
+
             def moves(self, genome):
                 return [genome, *super().moves(genome), *super().moves(genome)]
 

@@ -14,7 +14,7 @@ import pytest
 import rearrange
 from rearrange.results.counts import OUT_OF_TIME, UNFINISHED
 from rearrange.storage.batches import OnDisk
-from rearrange.storage.folder import Folder
+from rearrange.storage.claims import claimed
 from running_cli import run
 from toy_samplers import PROBLEM, Sticky, StickySampler
 
@@ -23,14 +23,14 @@ VERTEBRATES = ("sample", "--model", "scj", "--example", "vertebrates", "--seed",
 
 
 def stop_at(monkeypatch, batch, error):
-    write = OnDisk._write
+    write = OnDisk.add
 
-    def failing(self, number, *rest):
-        if number == batch:
+    def failing(self, *rest):
+        if len(self.sizes) == batch:
             raise error
-        write(self, number, *rest)
+        write(self, *rest)
 
-    monkeypatch.setattr(OnDisk, "_write", failing)
+    monkeypatch.setattr(OnDisk, "add", failing)
 
 
 @pytest.mark.parametrize("problem", ["labeling", "tree-scenario"])
@@ -72,7 +72,7 @@ def test_a_folder_of_other_files_is_refused(tmp_path):
 
 
 def test_two_runs_cannot_share_a_folder(tmp_path):
-    with Folder(tmp_path).claimed(reuse=False):
+    with claimed(tmp_path, reuse=False):
         assert "Another run" in run(*TINY, "--out", tmp_path, "--overwrite", status=2).err
 
 

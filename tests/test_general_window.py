@@ -19,6 +19,8 @@ from toy_models import MeasuredCutsAndJoins
 class Unhashable(MeasuredCutsAndJoins):
     listed: int = 0
 
+    distance = MeasuredCutsAndJoins.distance
+
     def moves(self, genome):
         self.listed += 1
         return set(super().moves(genome))
@@ -91,6 +93,8 @@ def test_draws_do_not_depend_on_what_is_remembered(monkeypatch):
 
 def test_too_many_moves_are_refused_without_listing_them():
     class Endless(MeasuredCutsAndJoins):
+        distance = MeasuredCutsAndJoins.distance
+
         def moves(self, genome):
             while True:
                 yield genome

@@ -10,7 +10,7 @@ from attrs import frozen
 from pandas.testing import assert_frame_equal
 
 import rearrange
-from rearrange.engine import batches, workers
+from rearrange.engine import cluster, independent, workers
 from rearrange.plugin import Draws, Independent, Sampler
 from running_cli import run
 from toy_samplers import PROBLEM, SCENARIOS, NoisySampler, StickySampler
@@ -28,8 +28,8 @@ def scheduler():
     distributed = pytest.importorskip("distributed")
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
-    ) as cluster:
-        yield cluster.scheduler_address
+    ) as local:
+        yield local.scheduler_address
 
 
 def fatal_sampler(marker):
@@ -83,7 +83,7 @@ def test_a_killed_worker_changes_nothing(tmp_path, request, place):
     if place == "cores":
         spread = rearrange.sample(PROBLEM, jobs=2, **asked)
     else:
-        with workers.cluster(request.getfixturevalue("scheduler")) as (executor, _):
+        with cluster.cluster(request.getfixturevalue("scheduler")) as (executor, _):
             spread = rearrange.sample(PROBLEM, executor=executor, **asked)
     assert (tmp_path / "killed").exists()
     assert list(spread) == alone
@@ -91,7 +91,7 @@ def test_a_killed_worker_changes_nothing(tmp_path, request, place):
 
 @pytest.mark.parametrize("given", [("scj", "vertebrates"), ("reversal", "bacteria")])
 def test_statistics_from_workers_equal_those_of_one_pass(given, tmp_path, monkeypatch):
-    monkeypatch.setattr(batches, "_BATCH_BYTES", 2**15)
+    monkeypatch.setattr(independent, "BATCH_BYTES", 2**15)
     example = rearrange.example(given[1])
     problem = rearrange.pose(example.genomes, given[0], example.tree)
     merged = rearrange.sample(problem, n=300, seed=1, jobs=2, out=tmp_path).statistics

@@ -37,4 +37,4 @@ def test_the_count_on_real_genomes_equals_the_reference(row, shared, monkeypatch
 def test_every_real_genome_file_reads(shared):
     files = sorted((shared / "data").glob("*/*.txt"))
     sizes = [len(rearrange.read_genomes(file)) for file in files]
-    assert sizes == [12, 13, 15, 7, 7, 219, 219]
+    assert sizes == [12, 13, 15, 7, 7, 219, 219, 8]

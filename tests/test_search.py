@@ -89,7 +89,7 @@ class Counting(CutsAndJoins):
 
 
 class MeasuredCounting(Counting, MeasuredCutsAndJoins):
-    pass
+    distance = MeasuredCutsAndJoins.distance
 
 
 @pytest.mark.parametrize(("model", "blocks"), [(Counting, 100_000), (MeasuredCounting, 40)])

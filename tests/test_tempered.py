@@ -25,7 +25,7 @@ def tempered(problem, seed=0, effort=1.0):
 
 
 def rules_of(problem):
-    return registry().sampler("tempered", problem.model.name, problem.kind).rules(problem)
+    return registry().sampler("tempered", problem).rules(problem)
 
 
 def simulated(model, kind="labeling", **options):

@@ -88,4 +88,4 @@ def test_unequal_blocks_stop_the_run_unless_only_shared_ones_are_kept():
 def test_a_fragmented_assembly_is_pointed_out():
     blocks = list(map(str, range(1, 31)))
     genomes = parse_genomes(f">whole\n{' '.join(blocks)}\n>draft\n{' $ '.join(blocks)}")
-    assert "draft (30)" in pose(genomes, "scj").notices[0]
+    assert "draft (30 sequences)" in pose(genomes, "scj").notices[0]

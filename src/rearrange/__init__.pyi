@@ -11,6 +11,7 @@ from .commands.hypotheses.api import replichore_test as replichore_test
 from .commands.hypotheses.result import Significance as Significance
 from .commands.inspection import inspect as inspect
 from .commands.posing import pose as pose
+from .commands.recording import read_run as read_run
 from .commands.simulation import Simulation as Simulation
 from .commands.simulation import simulate as simulate
 from .commands.steps import Steps as Steps
@@ -36,4 +37,3 @@ from .results.counts import Count as Count
 from .results.samples import Samples as Samples
 from .results.solution import Operation as Operation
 from .results.solution import Solution as Solution
-from .storage.folder import read_run as read_run

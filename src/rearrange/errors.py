@@ -12,6 +12,12 @@ class InputError(RearrangeError, ValueError):
     """The input or the options cannot be used as given."""
 
 
+class UnknownName(InputError, KeyError):
+    """A table is asked for by a name that none has."""
+
+    __str__ = InputError.__str__
+
+
 class Declined(RearrangeError):
     """A sampler cannot serve this instance. `auto` then tries the next one."""
 

@@ -117,7 +117,7 @@ class Resources:
         if self.scheduler is None:
             yield given
         else:
-            from rearrange.engine.workers import cluster
+            from rearrange.engine.cluster import cluster
 
             with cluster(self.scheduler) as (executor, threads):
                 yield given | {"executor": executor, "jobs": max(threads, self.jobs)}

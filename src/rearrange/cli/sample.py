@@ -13,7 +13,7 @@ from rearrange.cli.terminal import tell, write
 from rearrange.errors import InputError
 
 if TYPE_CHECKING:
-    from rearrange.engine.sampling import Watcher
+    from rearrange.engine.sinks import Watcher
     from rearrange.interfaces.draws import Draws
     from rearrange.interfaces.problem import Problem
 
@@ -40,7 +40,6 @@ def sample(
     """Draw most parsimonious histories, uniformly."""
     from rearrange.cli.reading import read_problem
     from rearrange.commands import api
-    from rearrange.results.stores import SizesOnly, UntilWatched
 
     inputs: dict[str, object]
     if resume and out is not None and given == shared.Input():
@@ -68,17 +67,15 @@ def sample(
                 overwrite=overwrite,
                 resume=resume,
                 progress=not as_json or not sys.stdout.isatty(),
-                _delivery=api.Delivery(
-                    UntilWatched() if as_json else SizesOnly(), not as_json, watch, inputs
-                ),
+                keep="nothing" if as_json else "summary",
+                watch=watch,
+                inputs=inputs,
                 **vars(focus),
                 **keywords,
             )
         except (KeyboardInterrupt, OSError):
-            if out is not None and Path(out, "run.json").exists():
-                tell(
-                    f"The draws so far are kept. Go on with: rearrange sample --resume --out {out}"
-                )
+            if out is not None:
+                _say_what_is_kept(out, overwrite)
             raise
     if not as_json:
         summarise(samples, out)
@@ -87,11 +84,22 @@ def sample(
     finish(samples.shortfalls)
 
 
+def _say_what_is_kept(out: str, overwrite: bool) -> None:
+    from rearrange.commands.recording import resumable
+
+    latest = resumable(out)
+    is_replacement = latest.path != Path(out)
+    if latest.has_run and (is_replacement or overwrite):
+        tell(f"The earlier run in {out} is as it was.")
+    if latest.has_run and (is_replacement or not overwrite):
+        tell(f"The draws so far are kept. Go on with: rearrange sample --resume --out {out}")
+
+
 def _stored_problem(out: str, model: str | None, kind: str | None) -> "Problem":
     from rearrange.commands.posing import problem_named
-    from rearrange.storage.folder import Folder
+    from rearrange.commands.recording import resumable
 
-    stored = Folder(out).problem()
+    stored = resumable(out).problem()
     same_model = model is None or model.casefold() == stored.model.name.casefold()
     if not same_model or (kind and problem_named(kind) != stored.kind):
         raise InputError(f"{out} holds a run of {stored.model.name} {stored.kind}.")

@@ -4,16 +4,16 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
 from functools import partial
-from typing import Any, TypedDict, Unpack
-
-from attrs import field, frozen
+from typing import Any, Literal, TypedDict, Unpack, cast
 
 from rearrange.commands.posing import pose
-from rearrange.engine.choosing import Choice, candidates, is_auto, options_of
-from rearrange.engine.counting import Counter
+from rearrange.discovery.registry import options_of
+from rearrange.engine.choosing import Choice, candidates, is_auto
+from rearrange.engine.counting import ROUGH, Counter
+from rearrange.engine.driver import Driver
 from rearrange.engine.request import Request
-from rearrange.engine.sampling import Run, Watcher, count_beside
 from rearrange.engine.seeds import settled
+from rearrange.engine.sinks import Discarding, Keeping, Measuring, Watcher, Watching
 from rearrange.engine.workers import running
 from rearrange.errors import InputError
 from rearrange.formats.source import StrPath
@@ -23,11 +23,10 @@ from rearrange.interfaces.model import Model
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import Improved, Sampler
 from rearrange.report.listings import MAIN, MAIN_SECONDS
+from rearrange.report.samples import ReportedSamples
 from rearrange.results.counts import Count
-from rearrange.results.samples import Samples
-from rearrange.results.stores import InMemory, Store
 from rearrange.statistics.accumulator import Accumulator
-from rearrange.statistics.focus import Focus
+from rearrange.statistics.focus import Focus, Focusing
 
 
 class Posing(TypedDict, total=False):
@@ -39,16 +38,8 @@ class Posing(TypedDict, total=False):
     shared_blocks: bool
 
 
-@frozen
-class Delivery:
-    """What the command line adds to a run. See `Run`."""
-
-    store: Store = field(factory=InMemory)
-    counted: bool = False
-    """Whether a summary follows, which needs the count and the main statistics."""
-    watch: Watcher | None = None
-    inputs: Mapping[str, Any] = field(factory=dict)
-    """The files that were read, and how, for a run folder."""
+class Sampling(Posing, Focusing, total=False):
+    """The keywords that `sample` passes on."""
 
 
 def posed(
@@ -113,44 +104,55 @@ def sample(
     out: StrPath | None = None,
     overwrite: bool = False,
     resume: bool = False,
-    ancestor: str | Sequence[str] | None = None,
-    reference: str | None = None,
-    threshold: float | None = None,
     progress: bool = False,
-    _delivery: Delivery | None = None,
-    **posing: Unpack[Posing],
-) -> Samples:
-    """Draw `n` most parsimonious solutions uniformly: by default 1,000, worth about as many
-    independent ones.
+    keep: Literal["draws", "summary", "nothing"] = "draws",
+    watch: Watcher | None = None,
+    inputs: Mapping[str, Any] | None = None,
+    **keywords: Unpack[Sampling],
+) -> ReportedSamples:
+    """Draw `n` solutions: by default 1,000, worth about as many independent ones.
 
-    `model`, `tree`, `problem`, `pick` and `shared_blocks` pose the problem, unless `genomes` is a
-    `Problem` already. With `out`, the draws stream to that run folder and stay out of memory.
-    `ancestor`, `reference` and `threshold` steer the statistics and the report, not the draws.
+    `model` and the keywords of `Posing` pose the problem, unless `genomes` is a `Problem` already.
+    Those of `Focusing` steer the statistics and the report. With `out`, the draws stream to that
+    run folder, whose record holds `inputs`, and stay out of memory. Without it, `keep` says what
+    stays: the draws, or only the count and the main statistics, or nothing. `watch` gets each
+    batch as soon as it is final.
     """
     if (overwrite or resume) and out is None:
         raise InputError("--overwrite and --resume need --out.")
     if overwrite and resume:
         raise InputError("Choose one of --overwrite and --resume.")
-    delivery = _delivery or Delivery()
+    if keep not in ("draws", "summary", "nothing"):
+        raise InputError(f"keep is 'draws', 'summary' or 'nothing', not {keep!r}.")
+    focusing = cast(Focusing, {k: v for k, v in keywords.items() if k in Focusing.__annotations__})
+    posing = cast(Posing, {k: v for k, v in keywords.items() if k not in focusing})
     with running(max_time, 1.0 if effort is None else effort, jobs, executor) as workers:
         problem = posed(genomes, model, posing)
         samplers = candidates(problem, sampler, options)
-        steering = {"ancestor": ancestor, "reference": reference, "threshold": threshold}
-        focus = Focus.usual(problem).changed(problem, ancestor, reference, threshold)
+        focus = Focus.usual(problem).changed(problem, **focusing)
         named = {} if is_auto(sampler) else _described(samplers[0])
         request = Request.checked(n, seed, chains, burn_in, thin, steps, effort, **named)
-        run = Run(problem, request, delivery.store, workers, progress, delivery.counted)
-        run.watch = delivery.watch
-        if out is not None:
-            from rearrange.commands.recording import record
+        driver = Driver(problem, request, workers, progress)
+        if out is None:
+            return _unrecorded(driver, samplers, focus, keep, watch)
+        from rearrange.commands.recording import Recorder
 
-            return record(run, samplers, out, overwrite, resume, delivery.inputs, steering)
-        if delivery.counted:
-            seconds = MAIN_SECONDS * max(1, request.n / 1000)
-            run.measuring = partial(Accumulator, problem, focus=focus, names=MAIN, seconds=seconds)
-        run.perform(samplers)
-    later = None if run.counted else partial(_count_later, problem, request, run.choice)
-    return Samples(problem, request.seed, run.outcome, run.store, later, focus, run.accumulator)
+        recorder = Recorder(driver, samplers, inputs or {}, focusing, watch)
+        return recorder.record(out, overwrite, resume)
+
+
+def _unrecorded(
+    driver: Driver, samplers: list[Sampler], focus: Focus, keep: str, watch: Watcher | None
+) -> ReportedSamples:
+    problem, request, summarised = driver.problem, driver.request, keep == "summary"
+    seconds = MAIN_SECONDS * max(1, request.n / 1000)
+    keeper = Keeping() if keep == "draws" else Discarding()
+    measuring = Measuring(partial(Accumulator, problem, focus=focus, names=MAIN, seconds=seconds))
+    sinks = [keeper, *[measuring] * summarised, *([Watching(watch)] if watch else [])]
+    choice, outcome = driver.pour(driver.chosen(samplers), sinks, counted=summarised)
+    later = None if summarised else partial(_count_later, problem, request, choice)
+    measured = measuring.accumulator if summarised else None
+    return ReportedSamples(problem, request.seed, outcome, keeper.store, later, focus, measured)
 
 
 def _described(sampler: Sampler) -> dict[str, Any]:
@@ -160,5 +162,5 @@ def _described(sampler: Sampler) -> dict[str, Any]:
 
 def _count_later(problem: Problem, request: Request, choice: Choice) -> Count | None:
     with running(None, request.effort, 1, None) as workers, suppress(Improved):
-        return count_beside(problem, request.seed, choice, workers, shown=False)
+        return Counter(problem, request.seed, ROUGH, workers, False).beside(choice)
     return None

@@ -2,11 +2,11 @@
 
 import logging
 from collections.abc import Mapping, Sequence
-from statistics import median
 
 from attrs import evolve, frozen
 
-from rearrange.discovery.registry import registry
+from rearrange.commands.notices import assessed, other_readings
+from rearrange.discovery.registry import model_named, registry
 from rearrange.errors import InputError, a_few, suggestion
 from rearrange.genomes.genome import Genome
 from rearrange.genomes.names import Names
@@ -29,7 +29,7 @@ class Selection:
 def select(
     genomes: Mapping[str, Genome], tree: Tree | None = None, pick: str | Sequence[str] | None = None
 ) -> Selection:
-    """Apply `pick`, and match the tree's leaves to genomes."""
+    """Apply `pick`, and match the tree's leaves and named inner nodes to genomes."""
     if not isinstance(genomes, Mapping) or not all(isinstance(g, Genome) for g in genomes.values()):
         raise InputError("Genomes are a mapping from names to Genome, as read_genomes returns.")
     if tree is not None and not isinstance(tree, Tree):
@@ -46,16 +46,16 @@ def select(
     if tree is None:
         return Selection({name: genomes[name] for name in used}, None, ())
     tree = _with_genome_names(tree, names, None if pick is None else used)
-    leaves = {tree.names[leaf] for leaf in tree.leaves}
+    nodes = set(tree.names)
     notices = []
-    if absent := [name for name in used if name not in leaves]:
+    if absent := [name for name in used if name not in nodes]:
         notices.append(f"Left out, as the tree has no such leaf: {a_few(absent, 8)}.")
-    kept = {name: genomes[name] for name in used if name in leaves}
+    kept = {name: genomes[name] for name in used if name in nodes}
     return Selection(kept, tree.named(taken=genomes), tuple(notices))
 
 
 def _with_genome_names(tree: Tree, names: Names, picked: Sequence[str] | None) -> Tree:
-    """The tree, pruned to the picked genomes, with each leaf spelt as its genome is."""
+    """The tree, pruned to the picked genomes, with each name spelt as its genome is."""
     leaf_of: dict[str, int] = {}
     for leaf in tree.leaves:
         label = tree.names[leaf]
@@ -63,29 +63,24 @@ def _with_genome_names(tree: Tree, names: Names, picked: Sequence[str] | None) -
         name = names.find(label, complaint) if picked is None else names.get(label)
         if name is not None and leaf_of.setdefault(name, leaf) != leaf:
             raise InputError(f"Two leaves of the tree both mean the genome '{name}'.")
-    spelt = {leaf: name for name, leaf in leaf_of.items()}
+    inner_of = {
+        name: node
+        for node, label in enumerate(tree.names)
+        if label and tree.children[node] and (name := names.get(label)) and name not in leaf_of
+    }
+    spelt = {node: name for name, node in (leaf_of | inner_of).items()}
     tree = evolve(tree, names=tuple(spelt.get(v, name) for v, name in enumerate(tree.names)))
     if picked is None:
         return tree
-    if absent := [name for name in picked if name not in leaf_of]:
+    if absent := [name for name in picked if name not in spelt.values()]:
         raise InputError(f"--pick names genomes that the tree lacks: {a_few(absent)}.")
-    if len(picked) < 2:
-        raise InputError("--pick needs at least two genomes.")
-    return tree.pruned({leaf_of[name] for name in picked})
-
-
-def fragmentation(genomes: Mapping[str, Genome]) -> list[str]:
-    """A notice if some genomes have far more sequences than the rest."""
-    counts = {name: len(genome.sequences) for name, genome in genomes.items()}
-    ordered = sorted(counts.values())
-    usual = median(ordered[:-1] or ordered)
-    odd = [f"{name} ({count:,})" for name, count in counts.items() if count > 3 * usual + 5]
-    if not odd:
-        return []
-    return [
-        f"Far more sequences than the usual {usual:.0f}: {a_few(odd)}. Scaffold ends count as "
-        "telomeres and inflate distances; --exclude drops sequences."
-    ]
+    leaves = {leaf_of[name] for name in picked if name in leaf_of}
+    if len(leaves) < 2:
+        raise InputError("--pick needs at least two genomes at leaves.")
+    tree = tree.pruned(leaves)
+    if lost := [name for name in picked if name not in tree.names]:
+        raise InputError(f"--pick needs a genome below each of two children of {a_few(lost)}.")
+    return tree
 
 
 def comparable(
@@ -97,7 +92,9 @@ def comparable(
         raise InputError(f"At least two genomes are needed, and there is {only}.")
     genomes, losses = on_equal_blocks(selection.genomes, shared_blocks)
     model.check(genomes)
-    notices = (*selection.notices, *losses, *fragmentation(genomes), *model.notices(genomes))
+    genomes, pieces = assessed(genomes)
+    notices = (*selection.notices, *losses, *pieces)
+    notices += (*other_readings(genomes, model), *model.notices(genomes))
     for notice in notices:
         logging.getLogger("rearrange").warning("%s", notice)
     return genomes, notices
@@ -114,17 +111,24 @@ def pose(
     """Check the input and state the problem. The arguments are those of `rearrange.sample`."""
     model = registry().model(model)
     selection = select(genomes, tree, pick)
-    kind = _kind(problem, len(selection.genomes), tree is not None)
+    kind = _kind(
+        problem or (model.tree_problem if tree else None), len(selection.genomes), tree is not None
+    )
     used, notices = comparable(selection, model, shared_blocks)
     names = list(used)
     if kind == "pairwise":
-        return Problem(
-            kind, model, Tree.star(names[0], names[1:]), dict(enumerate(used.values())), notices
-        )
-    tree = selection.tree or Tree.star("median", names)
-    check_limit("blocks times tree nodes", len(used[names[0]].blocks) * len(tree))
-    leaf_of = {tree.names[leaf]: leaf for leaf in tree.leaves}
-    return Problem(kind, model, tree, {leaf_of[name]: used[name] for name in names}, notices)
+        tree = Tree.star(names[0], names[1:])
+    else:
+        tree = selection.tree or Tree.star("median", names)
+        check_limit("blocks times tree nodes", len(used[names[0]].blocks) * len(tree))
+    nodes = tree.leaves if kind.startswith("median") else range(len(tree))
+    node_of = {tree.names[node]: node for node in nodes} | {tree.names[v]: v for v in tree.leaves}
+    known = {node_of[name]: used[name] for name in names}
+    posed = Problem(kind, model, tree, known, notices, model_named=model_named)
+    for node in posed.known_ancestors:
+        if not model.may_be_ancestor(posed.known[node]):
+            raise InputError(f"Under '{model.name}', {tree.names[node]} cannot be an ancestor.")
+    return posed
 
 
 def problem_named(asked: str) -> str:
@@ -137,7 +141,7 @@ def problem_named(asked: str) -> str:
 
 def _kind(asked: str | None, genomes: int, has_tree: bool) -> str:
     if asked is None:
-        return "labeling" if has_tree else "pairwise" if genomes <= 2 else "median"
+        return "pairwise" if genomes <= 2 else "median"
     kind = problem_named(asked)
     if has_tree != (kind in ("labeling", "tree-scenario")):
         need = "takes no tree; drop --tree" if has_tree else "needs --tree"

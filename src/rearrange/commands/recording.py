@@ -1,29 +1,36 @@
-"""Perform a run into a folder, or complete the one that is there."""
+"""Run folders: draw into one, complete or replace the run that is there, and open it again."""
 
 import json
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import Any, Unpack
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from rearrange import clock
 from rearrange.engine.choosing import candidates
+from rearrange.engine.driver import Driver, Sink
 from rearrange.engine.request import Request
-from rearrange.engine.sampling import Run
+from rearrange.engine.sinks import Measuring, Watcher, Watching
 from rearrange.errors import InputError
 from rearrange.formats.source import StrPath
 from rearrange.interfaces.budget import current
+from rearrange.interfaces.model import Model
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import Sampler
 from rearrange.report.outputs import write_outputs
-from rearrange.results.counts import UNFINISHED
+from rearrange.report.samples import ReportedSamples
+from rearrange.results.counts import CUT_SHORT
 from rearrange.results.outcome import Outcome
-from rearrange.results.samples import Samples
 from rearrange.statistics.accumulator import Accumulator
-from rearrange.statistics.focus import Focus
+from rearrange.statistics.focus import Focus, Focusing
+from rearrange.storage import replacing
+from rearrange.storage.claims import claimed
 from rearrange.storage.folder import Folder, versions
+from rearrange.storage.sink import Recording
 
 _log = logging.getLogger("rearrange")
 
@@ -31,38 +38,172 @@ _OUTPUT_SECONDS = 3.0
 """The most of a time limit that is kept for the tables and the report."""
 
 
-def record(
-    run: Run,
-    samplers: list[Sampler],
-    path: StrPath,
-    overwrite: bool,
-    resume: bool,
-    inputs: Mapping[str, Any],
-    steering: Mapping[str, Any],
-) -> Samples:
-    """Stream the draws to a folder, and then write the tables and the report."""
-    folder, problem = Folder(path), run.problem
-    with folder.claimed(reuse=overwrite or resume):
-        focus = Focus.usual(problem)
-        if resuming := resume and folder.has_run:
-            _check_same_run(folder, problem, run.request)
-            stored, focus = folder.request(), folder.focus(problem)
-            if "sampler" not in run.request.given:
-                samplers = candidates(problem, stored.sampler, stored.options)
-            run.request, inputs = stored, folder.record["inputs"]
-        run.store, run.counted = folder.store, True
-        focus = focus.changed(problem, **steering)
-        if resuming and folder.record["finished"]:
-            return _replayed(run, folder, focus)
-        run.measuring = partial(Accumulator, problem, focus=focus)
-        _draw(run, samplers, folder, resuming, inputs, focus)
-        return _completed(run, folder, focus)
+def read_run(path: StrPath, model: Model | None = None) -> ReportedSamples:
+    """The draws of a run folder, finished or not. Give `model` if it is not an installed one."""
+    replacing.settle(Path(path))
+    folder = Folder(path)
+    problem = folder.problem(model)
+    return _samples(folder, problem, folder.outcome(), folder.focus(problem))
+
+
+def resumable(path: StrPath) -> Folder:
+    """The run that `--resume` completes: an interrupted replacement, or else the folder's own."""
+    replacing.settle(Path(path))
+    return new if (new := replacing.successor(Folder(path))).has_run else Folder(path)
+
+
+def reanalyse(path: StrPath, **focusing: Unpack[Focusing]) -> ReportedSamples:
+    """Write a folder's tables and report again. Options that are not given stay as they were."""
+    if not (stored := read_run(path)):
+        raise InputError(f"{path} holds no draws yet. Complete the run with sample --resume.")
+    with claimed(Path(path), reuse=True):
+        folder = Folder(path)
+        focus = stored.focus.changed(stored.problem, **focusing)
+        return _analysed(folder, stored.problem, _uncut(folder), focus)
+
+
+@frozen
+class Recorder:
+    """Streams a run to a folder, and then writes its tables and its report."""
+
+    driver: Driver
+    samplers: list[Sampler]
+    inputs: Mapping[str, Any]
+    focusing: Focusing
+    watch: Watcher | None
+
+    def record(self, path: StrPath, overwrite: bool, resume: bool) -> ReportedSamples:
+        """An earlier run stays whole until the one that replaces it has its report."""
+        problem = self.driver.problem
+        with claimed(Path(path), reuse=overwrite or resume):
+            latest, folder = resumable(path), Folder(path)
+            if not folder.has_run:
+                return self._drawn(folder, Focus.usual(problem))
+            if resume:
+                place = latest if latest.holds(problem) else folder
+                resumed = self._as_stored(place)
+                if not _must_start_again(place):
+                    samples = resumed._completed(place)
+                    return samples if place.path == folder.path else _adopted(folder, samples)
+                return resumed._replacing(folder, place.focus(problem))
+            return self._replacing(folder, Focus.usual(problem))
+
+    def _replacing(self, folder: Folder, focus: Focus) -> ReportedSamples:
+        folder.request()  # Refuses a damaged record now: it cannot say which files are the run's.
+        replacing.discard_successor(folder)
+        try:
+            return _adopted(folder, self._drawn(replacing.successor(folder), focus))
+        finally:
+            if not replacing.successor(folder).has_run:
+                replacing.discard_successor(folder)
+
+    def _as_stored(self, folder: Folder) -> "Recorder":
+        """This recorder with the parameters of a stored run, which the user must not contradict."""
+        problem, asked = self.driver.problem, self.driver.request
+        _check_same_run(folder, problem, asked)
+        stored, samplers = folder.request(), self.samplers
+        if "sampler" not in asked.given:
+            samplers = candidates(problem, stored.sampler, stored.options)
+        driver = evolve(self.driver, request=stored)
+        return evolve(self, driver=driver, samplers=samplers, inputs=folder.record["inputs"])
+
+    def _completed(self, folder: Folder) -> ReportedSamples:
+        problem, outcome = self.driver.problem, _uncut(folder)
+        stored_focus = folder.focus(problem)
+        if not outcome.finished:
+            if folder.store.sizes:
+                _check_same_program(folder)
+            return self._drawn(folder, stored_focus)
+        focus = stored_focus.changed(problem, **self.focusing)
+        if folder.record["finished"]:
+            _log.info("The run in %s is already finished.", folder.path)
+        is_current = folder.record["finished"] and focus == stored_focus
+        samples = (_samples if is_current else _analysed)(folder, problem, outcome, focus)
+        if self.watch:
+            for draws in samples.batches():
+                self.watch(draws, samples.shortfalls)
+        return samples
+
+    def _drawn(self, folder: Folder, focus: Focus) -> ReportedSamples:
+        driver, problem = self.driver, self.driver.problem
+        focus = focus.changed(problem, **self.focusing)
+        measuring = Measuring(partial(Accumulator, problem, focus=focus))
+        sinks: list[Sink] = [Recording(folder, driver, self.inputs, focus), measuring]
+        sinks += [Watching(self.watch, folder.store)] if self.watch else []
+        with _leaving_time_for_outputs(driver.request.effort):
+            _, outcome = driver.pour(driver.chosen(self.samplers), sinks, True, folder.store)
+        return _analysed(folder, problem, outcome, focus, measuring.accumulator)
+
+
+@contextmanager
+def _leaving_time_for_outputs(effort: float) -> Iterator[None]:
+    budget = current()
+    for_outputs = min(_OUTPUT_SECONDS, 0.2 * max(0, budget.deadline - clock.now()))
+    with evolve(budget, effort=effort, deadline=budget.deadline - for_outputs).in_force():
+        yield
+
+
+def _samples(
+    folder: Folder,
+    problem: Problem,
+    outcome: Outcome,
+    focus: Focus,
+    measured: Accumulator | None = None,
+) -> ReportedSamples:
+    return ReportedSamples(
+        problem, folder.request().seed, outcome, folder.store, None, focus, measured
+    )
+
+
+def _analysed(
+    folder: Folder,
+    problem: Problem,
+    outcome: Outcome,
+    focus: Focus,
+    measured: Accumulator | None = None,
+) -> ReportedSamples:
+    """Write the tables and the report. The run is finished only if they are whole."""
+    samples = _samples(folder, problem, outcome, focus, measured)
+    with replacing.new_analysis(folder, focus.options()) as scratch:
+        whole = write_outputs(samples, scratch)
+    if outcome.finished:
+        folder.store.drop_checkpoint()
+    if not whole:
+        _log.warning("Complete the tables and the report with `rearrange report` on the folder.")
+        outcome = evolve(outcome, finished=False, shortfalls=(*outcome.shortfalls, CUT_SHORT))
+    folder.mark(outcome)
+    return samples.kept_in(folder.store, outcome)
+
+
+def _uncut(folder: Folder) -> Outcome:
+    """The stored outcome, as it will be once the tables and the report are whole."""
+    outcome = folder.outcome()
+    if CUT_SHORT not in outcome.shortfalls:
+        return outcome
+    shortfalls = tuple(each for each in outcome.shortfalls if each != CUT_SHORT)
+    finished = outcome.repeatable and sum(folder.store.sizes) == folder.request().n
+    return evolve(outcome, shortfalls=shortfalls, finished=finished)
+
+
+def _adopted(folder: Folder, samples: ReportedSamples) -> ReportedSamples:
+    replacing.adopt_successor(folder)
+    adopted = Folder(folder.path)
+    return samples.kept_in(adopted.store, adopted.outcome())
+
+
+def _must_start_again(folder: Folder) -> bool:
+    outcome = _uncut(folder)
+    if outcome.finished or (outcome.repeatable and not outcome.restarts):
+        return False
+    _log.warning("The stored draws cannot be continued as they were begun. Starting again.")
+    return True
 
 
 def _check_same_run(folder: Folder, problem: Problem, asked: Request) -> None:
     if not folder.holds(problem):
         raise InputError(
-            f"{folder.path} holds a run on other genomes, or with another tree, model or problem."
+            f"{folder.path} holds a run on other genomes, or with another tree, model, "
+            "problem or target."
         )
     stored, wanted = folder.request().parameters, asked.parameters
     for name in sorted(asked.given):
@@ -71,72 +212,6 @@ def _check_same_run(folder: Folder, problem: Problem, asked: Request) -> None:
                 f"{folder.path} was started with {name} = {stored[name]}, not {wanted[name]}. "
                 "Leave that option out to resume."
             )
-
-
-def _replayed(run: Run, folder: Folder, focus: Focus) -> Samples:
-    _log.info("The run in %s is already finished.", folder.path)
-    stored = folder.samples(run.problem.model)
-    if focus != stored.focus:
-        stored.focus = focus
-        folder.note_analysis(focus, write_outputs(stored, folder.path))
-    if run.watch:
-        for draws in stored.batches():
-            run.watch(draws, stored.shortfalls)
-    return stored
-
-
-def _draw(
-    run: Run,
-    samplers: list[Sampler],
-    folder: Folder,
-    resuming: bool,
-    inputs: Mapping[str, Any],
-    focus: Focus,
-) -> None:
-    if resuming and not folder.record["repeatable"]:
-        _log.warning("The time limit changed how the stored draws were made. Starting again.")
-    keeping = resuming and folder.record["repeatable"] and bool(folder.store.sizes)
-    if keeping:
-        _check_same_program(folder)
-
-    def announce(outcome: Outcome) -> None:
-        nonlocal keeping
-        if keeping and not outcome.repeatable:
-            raise InputError("The time limit is too short to prepare this run as it was prepared.")
-        # An unproved search meets its better scores on the way, so it has to draw again.
-        if not (keeping and outcome.lower_bound >= outcome.score and folder.record["optimal"]):
-            folder.begin(run.problem, run.request, outcome, inputs)
-        folder.note_analysis(focus, [])
-        keeping = False
-
-    run.announce, run.resuming = announce, keeping and folder.record["optimal"]
-    budget = evolve(current(), effort=run.request.effort)
-    for_outputs = min(_OUTPUT_SECONDS, 0.2 * max(0, budget.deadline - clock.now()))
-    with evolve(budget, deadline=budget.deadline - for_outputs).in_force():
-        run.perform(samplers)
-
-
-def _completed(run: Run, folder: Folder, focus: Focus) -> Samples:
-    seed, measured = run.request.seed, run.accumulator
-    samples = Samples(run.problem, seed, run.outcome, folder.store, None, focus, measured)
-    pending = (*run.outcome.shortfalls, UNFINISHED)
-    folder.mark(evolve(run.outcome, finished=False, shortfalls=pending))
-    folder.note_analysis(focus, write_outputs(samples, folder.path))
-    folder.mark(run.outcome)
-    if run.outcome.finished:
-        folder.store.drop_checkpoint()
-    return samples
-
-
-def reanalyse(path: StrPath, **options: Any) -> Samples:
-    """Write a folder's tables and report again. Options that are not given stay as they were."""
-    if not Folder(path).samples():
-        raise InputError(f"{path} holds no draws yet. Complete the run with sample --resume.")
-    folder = Folder(path)
-    with folder.claimed(reuse=True):
-        samples = folder.samples().focused(**options)
-        folder.note_analysis(samples.focus, write_outputs(samples, folder.path))
-    return samples
 
 
 def _check_same_program(folder: Folder) -> None:

@@ -5,8 +5,7 @@ from typing import Any
 
 from attrs import asdict
 
-from rearrange.discovery.registry import registry
-from rearrange.engine.choosing import options_of
+from rearrange.discovery.registry import options_of, registry
 from rearrange.interfaces.problem import PROBLEMS
 from rearrange.interfaces.sampler import Sampler
 

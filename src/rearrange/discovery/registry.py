@@ -8,15 +8,17 @@ from functools import cache
 from importlib import metadata
 from typing import Any, Generic, TypeVar
 
+import attrs
 import pluggy
 from attrs import define, field, frozen
 
 from rearrange.discovery import hooks
 from rearrange.errors import InputError, a_few, suggestion
 from rearrange.interfaces.model import Model
-from rearrange.interfaces.problem import PROBLEMS
+from rearrange.interfaces.problem import PROBLEMS, Problem
 from rearrange.interfaces.sampler import GUARANTEES, Sampler
 from rearrange.interfaces.statistic import Statistic
+from rearrange.interfaces.target import TARGETS
 
 Part = TypeVar("Part", Model, Sampler, Statistic)
 
@@ -97,23 +99,24 @@ class Registry:
                 f"{namesakes[0].plugin}. Give it a `name` of its own."
             )
 
-    def sampler(self, name: str, model: str, problem: str) -> Sampler:
-        """The sampler with this name for that model and problem."""
-        serving = [offer for offer in self.samplers if offer.part.serves(model, problem)]
-        return self._only(
-            f"{model} {problem} sampler", name, _specific_first(serving), self.scopes(name)
-        )
+    def sampler(self, name: str, problem: Problem) -> Sampler:
+        """The sampler with this name for that problem."""
+        taking = _specific_first([offer for offer in self.samplers if offer.part.takes(problem)])
+        return self._only(f"{described(problem)} sampler", name, taking, self.scopes(name))
 
     def scopes(self, name: str) -> str:
         """Sentences on what the samplers with this name serve."""
         named = (o.part for o in self.samplers if o.part.name.casefold() == name.casefold())
         return "".join(f" {sentence}" for sentence in dict.fromkeys(map(scope, named)))
 
-    def serving(self, model: str, problem: str) -> list[Sampler]:
-        """The samplers for a model and a problem, in the order in which `auto` tries them."""
-        offers = [offer for offer in self.samplers if offer.part.serves(model, problem)]
-        samplers = [offer.part for offer in _specific_first(offers)]
-        return sorted(samplers, key=lambda each: (each.priority is None, -(each.priority or 0)))
+    def serving(self, model: str, problem: str, target: str = "parsimony") -> list[Sampler]:
+        """The samplers for a model and a kind of problem, in the order that `auto` tries."""
+        serving = (offer for offer in self.samplers if offer.part.serves(model, problem))
+        return _by_priority([offer for offer in serving if target in offer.part.targets])
+
+    def taking(self, problem: Problem) -> list[Sampler]:
+        """The samplers for one problem, in the order in which `auto` tries them."""
+        return _by_priority([offer for offer in self.samplers if offer.part.takes(problem)])
 
     def _only(self, what: str, name: str, offers: list[Offer[Part]], hint: str = "") -> Part:
         found = [offer for offer in offers if offer.part.name.casefold() == name.casefold()]
@@ -136,7 +139,21 @@ class Registry:
 def scope(sampler: Sampler) -> str:
     """A sentence on what a sampler serves."""
     models = "any model" if sampler.models is None else a_few(f"'{m}'" for m in sampler.models)
-    return f"A sampler '{sampler.name}' serves {a_few(sampler.problems)} under {models}."
+    targets = "" if "parsimony" in sampler.targets else f", with --target {a_few(sampler.targets)}"
+    return f"A sampler '{sampler.name}' serves {a_few(sampler.problems)} under {models}{targets}."
+
+
+def described(problem: Problem) -> str:
+    """What a sampler has to serve, in a few words."""
+    target = "" if problem.is_parsimony else f" {problem.target.name}"
+    return f"{problem.model.name} {problem.kind}{target}" + " (with known ancestors)" * bool(
+        problem.known_ancestors
+    )
+
+
+def _by_priority(offers: list[Offer[Sampler]]) -> list[Sampler]:
+    samplers = [offer.part for offer in _specific_first(offers)]
+    return sorted(samplers, key=lambda each: (each.priority is None, -(each.priority or 0)))
 
 
 def _specific_first(offers: list[Offer[Sampler]]) -> list[Offer[Sampler]]:
@@ -190,7 +207,8 @@ def check_declared(part: Model | Sampler | Statistic) -> None:
         return
     if getattr(part, "guarantee", None) not in GUARANTEES:
         raise InputError(f"{owner} must set `guarantee` to one of {a_few(GUARANTEES)}.")
-    for attribute, allowed in (("problems", PROBLEMS), ("counts", ("exact", "estimate"))):
+    choices = {"problems": PROBLEMS, "counts": ("exact", "estimate"), "targets": tuple(TARGETS)}
+    for attribute, allowed in choices.items():
         values = getattr(part, attribute, None)
         if not isinstance(values, Collection) or not set(values) <= set(allowed):
             raise InputError(f"{owner} must set `{attribute}` to a tuple from {a_few(allowed)}.")
@@ -207,3 +225,15 @@ def registry() -> Registry:
     for entry in sorted(metadata.entry_points(group="rearrange"), key=lambda entry: entry.name):
         installed.load(entry)
     return installed
+
+
+def model_named(name: str) -> Model:
+    """The installed model with this name."""
+    return registry().model(name)
+
+
+def options_of(sampler: Sampler) -> "dict[str, attrs.Attribute[Any]]":
+    """The options that a sampler declares, by name."""
+    kind: type = type(sampler)
+    fields = attrs.fields(kind) if attrs.has(kind) else ()
+    return {field.alias: field for field in fields if field.init}

@@ -1,17 +1,18 @@
 """Choose the strongest method that fits the budget, and prepare it."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, get_type_hints
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar, get_type_hints
 
-import attrs
 from attrs import evolve, frozen
 
 from rearrange.arrays import Random
-from rearrange.discovery.registry import check_declared, registry, scope
+from rearrange.discovery.registry import check_declared, described, options_of, registry, scope
 from rearrange.errors import Declined, InputError, OutOfTime, OverBudget, suggestion
 from rearrange.interfaces.budget import Budget
 from rearrange.interfaces.problem import Problem
-from rearrange.interfaces.sampler import Chain, Independent, Sampler, Solutions
+from rearrange.interfaces.sampler import Chain, Improved, Independent, Sampler, Solutions
+
+Item = TypeVar("Item")
 
 
 @frozen
@@ -22,6 +23,19 @@ class Choice:
     solutions: Solutions
     hurried: bool
     """True if a stronger method was given up because of the time limit."""
+    restarts: int = 0
+    """How often the method has met a better score."""
+
+
+def improving(choice: Choice, work: Callable[[Choice], Iterable[Item]]) -> Iterator[Item]:
+    """The items of some work, which starts again whenever the method meets a better score."""
+    while True:
+        try:
+            yield from work(choice)
+        except Improved as better:
+            choice = evolve(choice, solutions=better.solutions, restarts=choice.restarts + 1)
+        else:
+            return
 
 
 def prepared(
@@ -50,17 +64,14 @@ def candidates(
     if is_auto(sampler):
         if options:
             raise InputError("Options belong to a sampler. Name one with --sampler.")
-        serving = registry().serving(problem.model.name, problem.kind)
-        return [each for each in serving if each.priority is not None]
+        return [each for each in registry().taking(problem) if each.priority is not None]
     if isinstance(sampler, str):
-        sampler = registry().sampler(sampler, problem.model.name, problem.kind)
+        sampler = registry().sampler(sampler, problem)
     if not isinstance(sampler, Sampler):
         raise InputError(f"A sampler is a name or an instance of Sampler, not {sampler!r}.")
     check_declared(sampler)
-    if not sampler.serves(problem.model.name, problem.kind):
-        raise InputError(
-            f"'{sampler.name}' does not serve {problem.model.name} {problem.kind}. {scope(sampler)}"
-        )
+    if not sampler.takes(problem):
+        raise InputError(f"'{sampler.name}' does not serve {described(problem)}. {scope(sampler)}")
     return [_configured(sampler, options) if options else sampler]
 
 
@@ -89,15 +100,8 @@ def choose(
     if hurried:
         raise OutOfTime("The time limit passed before there was a result.")
     raise (OverBudget if over else Declined)(
-        f"No method can take this {problem.model.name} {problem.kind} problem." + "".join(reasons)
+        f"No method can take this {described(problem)} problem." + "".join(reasons)
     )
-
-
-def options_of(sampler: Sampler) -> "dict[str, attrs.Attribute[Any]]":
-    """The options that a sampler declares, by name."""
-    kind: type = type(sampler)
-    fields = attrs.fields(kind) if attrs.has(kind) else ()
-    return {field.alias: field for field in fields if field.init}
 
 
 def _configured(sampler: Any, options: Mapping[str, object]) -> Sampler:

@@ -3,15 +3,13 @@
 A task is a pure function of its arguments, so it can run anywhere, and again if a worker is lost.
 """
 
-import os
-import signal
-import sys
 import threading
 import time
+import traceback
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import BrokenExecutor, Executor, Future
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain, islice
 from typing import Any, Self, TypeVar
@@ -69,12 +67,13 @@ class Workers:
             sent: deque[tuple[Any, ...]] = deque()
             try:
                 yield from self._elsewhere(task, waiting, sent)
-            except BrokenExecutor:
+            except BrokenExecutor as error:
                 self._release()
+                cause = str(error)
                 waiting = chain(sent, waiting)
             else:
                 return
-        raise RearrangeError("Workers keep dying. They may be short of memory; try fewer --jobs.")
+        raise RearrangeError(f"Workers keep being lost: {cause}")
 
     def _elsewhere(
         self,
@@ -91,10 +90,11 @@ class Workers:
                     sent.append(each)
                     executor, parcel = self._open()
                     call = cloudpickle.dumps((task, each, current()))
-                    futures.append(executor.submit(_perform, *parcel, call))
+                    with _as_loss():
+                        futures.append(executor.submit(_perform, *parcel, call))
                 if not futures:
                     return
-                result = cloudpickle.loads(_awaited(futures[0]))
+                result = _awaited(futures[0])
                 futures.popleft()
                 sent.popleft()
                 yield result
@@ -136,16 +136,35 @@ def apart(task: Callable[..., Result], shared: object, *arguments: Any) -> Resul
 
     key, call = uuid.uuid4().hex, cloudpickle.dumps((task, arguments, current()))
     with _local_pool(1, key, cloudpickle.dumps(shared)) as pool:
-        result: Result = cloudpickle.loads(_awaited(pool.submit(_perform, key, None, call)))
+        result: Result = _awaited(pool.submit(_perform, key, None, call))
     return result
 
 
-def _awaited(future: Future[bytes]) -> bytes:
+def _awaited(future: Future[bytes]) -> Any:
+    """What a task returned. What it raised is raised here."""
+    import cloudpickle
+
     while not future.done():
         current().check()
-        with suppress(TimeoutError):
+        with suppress(TimeoutError, CancelledError):
             future.exception(timeout=0.2)
-    return future.result()
+    with _as_loss():
+        answer = future.result()
+    result, error = cloudpickle.loads(answer)
+    if error is not None:
+        raise error
+    return result
+
+
+@contextmanager
+def _as_loss() -> Iterator[None]:
+    """A task's own errors come back as values. So whatever an executor raises is its failure."""
+    try:
+        yield
+    except (BrokenExecutor, RearrangeError):
+        raise
+    except Exception as error:
+        raise BrokenExecutor(f"{type(error).__name__}: {error}") from None
 
 
 def _hold(key: str, payload: bytes | None) -> None:
@@ -159,55 +178,19 @@ def _hold(key: str, payload: bytes | None) -> None:
 def _perform(key: str, payload: bytes | None, call: bytes) -> bytes:
     import cloudpickle
 
-    _hold(key, payload)
     budget: Budget
-    task, arguments, budget = cloudpickle.loads(call)
-    with budget.in_force():
-        budget.check()
-        return bytes(cloudpickle.dumps(task(_held.shared, *arguments)))
-
-
-@contextmanager
-def _local_pool(jobs: int, key: str, payload: bytes) -> Iterator[Executor]:
-    import multiprocessing
-    from concurrent.futures import ProcessPoolExecutor
-
-    # A forked worker has the compiled kernels already, and starts in milliseconds.
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
-    hear_stop, say_stop = context.Pipe(duplex=False)
-    pool = ProcessPoolExecutor(jobs, context, _begin_work, (key, payload, hear_stop))
-    with hear_stop, say_stop, pool:
-        try:
-            yield pool
-        finally:
-            say_stop.send(None)
-
-
-def _begin_work(key: str, payload: bytes, hear_stop: Any) -> None:
-    """Leave Ctrl-C to the main process, and end at once when it says so or dies."""
-    import multiprocessing.connection
-
-    def watch() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent is not None
-        multiprocessing.connection.wait([hear_stop, parent.sentinel])
-        os._exit(0)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
-    _hold(key, payload)
-
-
-@contextmanager
-def cluster(address: str) -> Iterator[tuple[Executor, int]]:
-    """An executor on a dask.distributed scheduler, and the number of its workers' threads."""
     try:
-        from distributed import Client
-    except ImportError:
-        raise InputError("--scheduler needs the extra: pip install '.[cluster]'.") from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"The scheduler at {address} cannot be reached: {error}") from None
-    with client:
-        yield client.get_executor(pure=False), min(1024, sum(client.nthreads().values()) or 1)
+        _hold(key, payload)
+        task, arguments, budget = cloudpickle.loads(call)
+        with budget.in_force():
+            budget.check()
+            return bytes(cloudpickle.dumps((task(_held.shared, *arguments), None)))
+    except Exception as error:
+        error.add_note("In a worker:\n" + "".join(traceback.format_tb(error.__traceback__)))
+        return bytes(cloudpickle.dumps((None, error)))
+
+
+def _local_pool(jobs: int, key: str, payload: bytes) -> Executor:
+    from rearrange.engine.processes import Processes
+
+    return Processes(jobs, _hold, (key, payload))

@@ -33,15 +33,15 @@ class JsonLines:
     def lines(self, draws: Draws, more: Mapping[str, object] | None = None) -> Iterator[bytes]:
         """A line for each draw, which also holds the entries of `more`."""
         words = len(self.problem.blocks) * len(self.problem.ancestors)
-        words += 0 if draws.operations is None else draws.operations[0].size
+        words += 0 if draws.operations is None else draws.operations[:1].size
         rows = max(1, _WORDS_AT_ONCE // max(1, words))
-        ending = ("}, " + json.dumps(more)[1:] if more else "}}").encode() + b"\n"
         names = self.problem.tree.names
         nodes = _frames([names[node] for node in self.problem.ancestors], b'["', b'"]')
         edges = _frames(names[1:] if draws.operations is not None else (), b"[", b"]")
         frames = [*nodes[:-1], nodes[-1] + b'}, "scenarios": {' + edges[0], *edges[1:]]
         frames[0] = b'{"ancestors": {' + frames[0]
-        frames[-1] += ending
+        last = frames[-1]
+        frames[-1] += _ending(more or {})
         parts: list[bytes | memoryview] = [b""] * (2 * len(frames) - 1)
         parts[::2] = frames
         for begin in range(0, len(draws), rows):
@@ -52,6 +52,9 @@ class JsonLines:
             for row in range(len(part)):
                 parts[1 : 2 * each : 2] = genomes[row * each : (row + 1) * each]
                 parts[2 * each + 1 :: 2] = scenarios[row * every : (row + 1) * every]
+                if part.parameters:
+                    own = {name: float(values[row]) for name, values in part.parameters.items()}
+                    parts[-1] = last + _ending({"parameters": own, **(more or {})})
                 yield b"".join(parts)
 
     def operations(self, draws: Draws) -> list[bytes]:
@@ -112,9 +115,10 @@ class JsonLines:
 
     def _operations(self, draws: Draws) -> Iterator[Ints]:
         """The columns of words, with a row for each operation."""
-        assert draws.operations is not None
+        assert draws.flat is not None
+        made = np.arange(draws.totals.max()) < draws.totals[:, None]
         words = self._operation_words
-        codes = adjacency_codes(draws.operations).reshape(-1, *draws.operations.shape[2:4])
+        codes = adjacency_codes(draws.flat)
         slots = list(np.moveaxis(codes.view(np.uint64), 2, 0))  # Unsigned, so padding sorts last.
         for low, high in combinations(range(len(slots)), 2):
             pair = slots[low], slots[high]
@@ -128,12 +132,16 @@ class JsonLines:
                 yield words["first"].take(code >> 32)
                 yield words["second"].take(code.astype(np.int32))
         if len(words["kind"]) > 1:
-            yield words["kind"].take(operation_kinds(self.problem, draws).ravel())
+            yield words["kind"].take(operation_kinds(self.problem, draws)[made])
         else:
             yield np.full(len(codes), words["kind"][0])
         if (spans := operation_spans(self.problem, draws)) is not None:
-            yield words["from"].take(spans[..., 0].ravel())
-            yield words["to"].take(spans[..., 1].ravel())
+            yield words["from"].take(spans[..., 0][made])
+            yield words["to"].take(spans[..., 1][made])
+
+
+def _ending(more: Mapping[str, object]) -> bytes:
+    return ("}, " + json.dumps(more)[1:] if more else "}}").encode() + b"\n"
 
 
 def _frames(names: Sequence[str], opening: bytes, closing: bytes) -> list[bytes]:

@@ -20,7 +20,7 @@ class Tree:
     marked: tuple[int, ...] = ()
     """The nodes labelled `@`: the ancestors that the user cares about."""
     lengths: tuple[float, ...] | None = field(default=None, eq=False)
-    """The length of each edge, if the file gave all. Only `simulate` uses them."""
+    """The length of each edge, if the file gave all."""
 
     @classmethod
     def star(cls, centre: str, leaves: Sequence[str]) -> Self:
@@ -76,13 +76,18 @@ class Tree:
         numbers: dict[int, int] = {}
         parents: list[int] = []
         above = {-1: -1}
+        lengths = [0.0, *(self.lengths or [0.0] * (len(self) - 1))]
         for node, parent in enumerate(self.parents):
             above[node] = above[parent]
+            if node and parent not in numbers:
+                lengths[node] += lengths[parent]
             if node in leaves or branches[node] > 1:
                 above[node] = numbers[node] = len(parents)
                 parents.append(above[parent])
         marked = tuple(numbers[node] for node in self.marked if node in numbers)
-        return type(self)(tuple(parents), tuple(self.names[node] for node in numbers), marked)
+        names = tuple(self.names[node] for node in numbers)
+        kept = self.lengths and tuple(lengths[node] for node in numbers)[1:]
+        return type(self)(tuple(parents), names, marked, kept)
 
     def newick(self, lengths: Sequence[float] | None = None) -> str:
         """The tree in Newick format, with a length for each edge if given."""

@@ -10,6 +10,19 @@ from rearrange.arrays import Ints, Random
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.genomes.genome import Genome
 from rearrange.genomes.operations import along, between
+from rearrange.interfaces.move_graph import searched_distance
+from rearrange.interfaces.nearer import default, nearer_moves
+
+_FROM_MOVES = (
+    "distance",
+    "steps",
+    "count_steps",
+    "wander",
+    "kinds",
+    "kind_costs",
+    "classify",
+    "spans",
+)
 
 
 class Model(ABC):
@@ -24,6 +37,23 @@ class Model(ABC):
     kinds: ClassVar[tuple[str, ...]] = ()
     """The kinds of operation that `classify` tells apart."""
 
+    kind_costs: ClassVar[Mapping[str, int]] = {}
+    """For a kind whose one event takes several consecutive operations: how many."""
+
+    whole_chromosomes: ClassVar[bool] = True
+    """False if ancestors come in pieces wherever the genomes hold no evidence, as under SCJ."""
+
+    tree_problem: ClassVar[str] = "labeling"
+    """The problem that a tree poses if the user names none."""
+
+    def __init_subclass__(cls) -> None:
+        """What was written for other moves is not inherited. To keep it, name it in the subclass,
+        as in `distance = DCJ.distance`."""
+        for name in _FROM_MOVES:
+            author = next(base for base in cls.__mro__ if name in vars(base))
+            if getattr(author, "moves", cls.moves) not in (Model.moves, cls.moves):
+                setattr(cls, name, getattr(Model, name))
+
     @abstractmethod
     def moves(self, genome: Arrangement) -> Iterable[Arrangement]:
         """Each genome that is one operation away, once. Every move can be undone by a move."""
@@ -31,32 +61,41 @@ class Model(ABC):
     def check(self, genomes: Mapping[str, Genome]) -> None:  # noqa: B027
         """Raise `InputError` if the model cannot take these genomes. By default it takes all."""
 
+    def variant_for(self, genomes: Iterable[Genome]) -> "Model":
+        """The form of the model that such genomes call for, where one genome alone cannot tell."""
+        return self
+
     def arrange(self, genome: Genome) -> Arrangement:
         """The form in which the same genomes are equal. By default, the set of adjacencies."""
         return genome.undirected
+
+    @default
+    def may_be_ancestor(self, genome: Arrangement) -> bool:
+        """Whether an inner node may have this genome. Scenarios can pass through the others."""
+        return True
 
     def notices(self, genomes: Mapping[str, Genome]) -> Iterable[str]:
         """Anything that the user should hear about these genomes."""
         return ()
 
+    @default
     def distance(self, source: Arrangement, target: Arrangement) -> int:
         """The least number of operations from one genome to the other."""
-        from rearrange.interfaces.move_graph import searched_distance
-
         return searched_distance(self, source, target)
 
+    @default
     def steps(self, source: Arrangement, target: Arrangement) -> Ints:
         """The operations that bring `source` one step closer to `target`."""
-        from rearrange.interfaces.nearer import nearer_moves
-
         found = [move.partners for move in nearer_moves(self, source, target)]
         after = np.array(found, np.int32).reshape(len(found), len(source.partners))
         return between(source.partners[None], after)
 
+    @default
     def count_steps(self, source: Arrangement, target: Arrangement) -> int:
         """How many `steps` there are. Override it if that is faster than listing them."""
         return len(self.steps(source, target))
 
+    @default
     def wander(self, start: Arrangement, steps: int, rng: Random) -> Ints:
         """A scenario of `steps` operations, each uniform among the moves of its moment."""
         genomes = [start]
@@ -64,10 +103,12 @@ class Model(ABC):
             genomes.append(moves[rng.integers(len(moves))])
         return along(genomes)
 
+    @default
     def classify(self, start: Arrangement, scenarios: Ints) -> Ints:
         """For a batch of scenarios from `start`: each operation's position in `kinds`."""
         return np.zeros(scenarios.shape[:2], np.int8)
 
+    @default
     def spans(self, start: Arrangement, scenarios: Ints) -> Ints | None:
         """For a batch of scenarios from `start`: the first and last position, from 1, that each
         operation changes. None if operations have no such span."""

@@ -15,8 +15,7 @@ from rearrange.arrays import Ints
 from rearrange.errors import InputError, OverBudget
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.interfaces.budget import Budget, current
-from rearrange.interfaces.model import Model
-from rearrange.interfaces.nearer import check_onward, checked_move, faulty, overrides
+from rearrange.interfaces.nearer import Moves, check_onward, checked_move, faulty, overrides
 
 LOOKUP_SECONDS = 1e-7
 """The nominal cost of following a move that is already listed."""
@@ -32,7 +31,7 @@ _KEPT_BYTES = 64e6
 class MoveGraph:
     """The genomes met so far, numbered, with the moves between them and the work that they took."""
 
-    def __init__(self, model: Model, blocks: int, budget: Budget) -> None:
+    def __init__(self, model: Moves, blocks: int, budget: Budget) -> None:
         self.model = model
         self.blocks = blocks
         self.genome_seconds = 5e-6 + 5e-8 * blocks
@@ -194,7 +193,7 @@ class Ball:
 _recent = threading.local()
 
 
-def searched_distance(model: Model, source: Arrangement, target: Arrangement) -> int:
+def searched_distance(model: Moves, source: Arrangement, target: Arrangement) -> int:
     """The distance by search. Raises `OverBudget` if the genomes are too far apart for that.
 
     A small search is kept for the next call, since callers ask about many genomes in one region.

@@ -4,17 +4,36 @@ Exact methods rest on the model being right. The faults that show on the way cos
 so they stop the run here.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from typing import ClassVar, Protocol, TypeVar
 
+from rearrange.arrays import Ints
 from rearrange.errors import InputError
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.interfaces.budget import current
-from rearrange.interfaces.model import Model
+
+Method = TypeVar("Method", bound=Callable[..., object])
 
 
-def overrides(model: Model, method: str) -> bool:
+class Moves(Protocol):
+    """What a search needs of a model. `Model` builds its defaults on these searches."""
+
+    name: ClassVar[str]
+
+    def moves(self, genome: Arrangement) -> Iterable[Arrangement]: ...
+    def distance(self, source: Arrangement, target: Arrangement) -> int: ...
+    def steps(self, source: Arrangement, target: Arrangement) -> Ints: ...
+
+
+def default(method: Method) -> Method:
+    """Mark a method of `Model` as one that is right for any `moves`."""
+    vars(method)["is_default"] = True
+    return method
+
+
+def overrides(model: Moves, method: str) -> bool:
     """Whether a model has its own version of a method, in place of the default."""
-    return getattr(type(model), method) is not getattr(Model, method)
+    return not hasattr(getattr(type(model), method), "is_default")
 
 
 def trial_seconds(blocks: int) -> float:
@@ -22,7 +41,7 @@ def trial_seconds(blocks: int) -> float:
     return 4e-6 + 5e-7 * blocks
 
 
-def faulty(model: Model, finding: str) -> InputError:
+def faulty(model: Moves, finding: str) -> InputError:
     """The error for a model that breaks its interface."""
     return InputError(
         f"The model '{model.name}' is faulty: {finding}. Run `rearrange check {model.name}`, or "
@@ -30,14 +49,14 @@ def faulty(model: Model, finding: str) -> InputError:
     )
 
 
-def checked_move(model: Model, move: object) -> Arrangement:
+def checked_move(model: Moves, move: object) -> Arrangement:
     """Something that `moves` yielded, if it is a genome."""
     if not isinstance(move, Arrangement):
         raise faulty(model, f"`moves` yields {move!r}, which is no Arrangement")
     return move
 
 
-def checked_distance(model: Model, source: Arrangement, target: Arrangement) -> int:
+def checked_distance(model: Moves, source: Arrangement, target: Arrangement) -> int:
     """The model's distance, if it is 0 just for equal genomes."""
     distance = model.distance(source, target)
     if distance < 0 or (distance == 0) != (source == target):
@@ -45,7 +64,7 @@ def checked_distance(model: Model, source: Arrangement, target: Arrangement) -> 
     return int(distance)
 
 
-def check_onward(model: Model, source: Arrangement, distance: int, onward: Iterable[int]) -> None:
+def check_onward(model: Moves, source: Arrangement, distance: int, onward: Iterable[int]) -> None:
     """The distances after a genome's moves are within one of its own, and some is less."""
     changes = {after - distance for after in onward}
     if wrong := changes - {-1, 0, 1}:
@@ -54,7 +73,7 @@ def check_onward(model: Model, source: Arrangement, distance: int, onward: Itera
         raise faulty(model, f"{source} is at distance {distance}, and no move brings it nearer")
 
 
-def nearer_moves(model: Model, source: Arrangement, target: Arrangement) -> list[Arrangement]:
+def nearer_moves(model: Moves, source: Arrangement, target: Arrangement) -> list[Arrangement]:
     """Each move that shortens the distance, once."""
     distance, budget = checked_distance(model, source, target), current()
     found, onward = {}, set()

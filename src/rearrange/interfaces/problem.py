@@ -1,16 +1,18 @@
 """One shape for the five problems: a tree with known genomes at some nodes."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from typing import Self
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from rearrange.arrays import Ints
+from rearrange.errors import Declined
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.genomes.genome import Genome
 from rearrange.genomes.tree import Tree
 from rearrange.interfaces.model import Model
+from rearrange.interfaces.target import Parsimony, Target
 
 PROBLEMS = ("pairwise", "median", "median-scenario", "labeling", "tree-scenario")
 
@@ -34,6 +36,10 @@ class _Arranged(Mapping[int, Genome]):
         return len(self.known)
 
 
+def _unposed(model: str) -> Model:
+    raise Declined(f"it needs the model '{model}', and the problem was not made by `pose`.")
+
+
 @frozen(eq=False, repr=False)
 class Problem:
     """What to count and sample. Made, and validated, by `rearrange.pose`."""
@@ -44,9 +50,15 @@ class Problem:
     tree: Tree
     """One edge for a pair, a star for a median. Every node has a name."""
     genomes: Mapping[int, Genome]
-    """The genome at each node that has one. All are complete, on the same blocks."""
+    """The genome at each node that has one, inner nodes included. All have the same blocks."""
     notices: tuple[str, ...] = ()
     """What the user should know about the input."""
+    target: Target = field(factory=Parsimony, kw_only=True)
+    model_named: Callable[[str], Model] = field(default=_unposed, kw_only=True)
+    """Finds another installed model, for `under`."""
+
+    def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "model", self.model.variant_for(self.genomes.values()))
 
     @property
     def blocks(self) -> tuple[str, ...]:
@@ -66,6 +78,23 @@ class Problem:
     def ancestors(self) -> tuple[int, ...]:
         """The nodes whose genomes a solution chooses, from the root down."""
         return tuple(node for node in range(len(self.tree)) if node not in self.known)
+
+    @cached_property
+    def known_ancestors(self) -> tuple[int, ...]:
+        """The inner nodes of a tree whose genomes are given."""
+        inner = () if self.kind == "pairwise" else self.genomes
+        return tuple(sorted(node for node in inner if self.tree.children[node]))
+
+    @cached_property
+    def fragmented(self) -> tuple[int, ...]:
+        """The nodes whose genomes end mostly at gaps in their assemblies."""
+        given = {} if isinstance(self.genomes, _Arranged) else self.genomes
+        return tuple(node for node, genome in given.items() if genome.fragmented)
+
+    @property
+    def is_parsimony(self) -> bool:
+        """Whether the solutions are those with the best score, so that they can be counted."""
+        return isinstance(self.target, Parsimony)
 
     @property
     def has_scenarios(self) -> bool:
@@ -89,14 +118,18 @@ class Problem:
 
     def under(self, model: str) -> Self:
         """The same genomes and tree under another installed model."""
-        from rearrange.discovery.registry import registry
-
-        return evolve(self, model=registry().model(model), genomes=dict(self.genomes))
+        return evolve(self, model=self.model_named(model), genomes=dict(self.genomes))
 
     def edge(self, source: Arrangement, target: Arrangement) -> Self:
         """The pairwise problem between two genomes on this problem's blocks."""
         pair = _Arranged({0: source, 1: target}, self.blocks)
-        return type(self)("pairwise", self.model, _EDGE, pair)
+        return evolve(self, kind="pairwise", tree=_EDGE, genomes=pair, notices=())
+
+    def on_tree(self, tree: Tree, known: Mapping[int, Arrangement]) -> Self:
+        """The same sort of problem on another tree, with other genomes on this problem's blocks."""
+        kind = "tree-scenario" if self.has_scenarios else "labeling"
+        genomes = _Arranged(dict(known), self.blocks)
+        return evolve(self, kind=kind, tree=tree, genomes=genomes, notices=())
 
     def labelled(self, labeling: Ints) -> dict[int, Arrangement]:
         """The genome at every node, given a row of partners for each ancestor."""

@@ -15,10 +15,11 @@ State = TypeVar("State")
 Guarantee = Literal["exact", "chain", "particles"]
 
 GUARANTEES: dict[str, str] = {
-    "exact": "independent and exactly uniform",
-    "chain": "a Markov chain whose target is uniform",
-    "particles": "particle populations, joined into a chain whose target is uniform",
+    "exact": "independent",
+    "chain": "a Markov chain",
+    "particles": "particle populations, joined into a chain",
 }
+"""How draws are made, whatever their target."""
 
 
 class Marginals(NamedTuple):
@@ -40,7 +41,7 @@ class Solutions(ABC):
     """
 
     score: int
-    """The total number of operations in each solution."""
+    """The fewest operations found. Under parsimony, every solution has that many."""
 
     cost: float = 1e-4
     """Rough seconds per draw, or per step of a chain. It sets batch sizes and work limits."""
@@ -50,6 +51,15 @@ class Solutions(ABC):
 
     remarks: tuple[str, ...] = ()
     """What the user should know about how this instance is solved."""
+
+    doubts: tuple[str, ...] = ()
+    """Why the method knows that it has not converged, and what to try. The result is marked."""
+
+    at_least: int | None = None
+    """How many solutions have been found, for a method that cannot prove that they are all."""
+
+    missing: float = 0.0
+    """A 95% upper bound on the share of the solutions that `at_least` or `estimate` leaves out."""
 
     @property
     def lower_bound(self) -> int:
@@ -74,7 +84,7 @@ class Solutions(ABC):
 
 
 class Independent(Solutions):
-    """Solutions that can be drawn independently and exactly uniformly."""
+    """Solutions that can be drawn independently, and exactly from the target."""
 
     @abstractmethod
     def draw(self, n: int, rng: Random) -> Draws:
@@ -82,10 +92,13 @@ class Independent(Solutions):
 
 
 class Chain(Solutions, Generic[State]):
-    """A Markov chain whose stationary distribution is uniform on the solutions."""
+    """A Markov chain whose stationary distribution is the target."""
 
     sweep: int = 1
     """About how many steps touch every part of a solution once."""
+
+    warm_up_seconds: float = 40
+    """The nominal work, for all chains together, after which they are given up as not converged."""
 
     unique: bool = False
     """True if there is known to be one solution, so that the chain need not move."""
@@ -151,6 +164,12 @@ class Sampler(ABC):
     priority: ClassVar[int | None] = None
     """`auto` tries samplers from the highest priority down, and never one without."""
 
+    targets: ClassVar[Collection[str]] = ("parsimony",)
+    """The names of the targets that it serves."""
+
+    known_ancestors: ClassVar[bool] = False
+    """Whether it takes trees that have a genome at an inner node."""
+
     @abstractmethod
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
         """Do the work that all draws share. Raise `Declined` or `OverBudget` to pass."""
@@ -158,6 +177,14 @@ class Sampler(ABC):
     def serves(self, model: str, problem: str) -> bool:
         """Whether this sampler is for that model and that kind of problem."""
         return problem in self.problems and (self.models is None or model in self.models)
+
+    def takes(self, problem: Problem) -> bool:
+        """Whether it serves this problem, with its target and its known ancestors."""
+        return (
+            self.serves(problem.model.name, problem.kind)
+            and problem.target.name in self.targets
+            and (self.known_ancestors or not problem.known_ancestors)
+        )
 
 
 AnyChain = Chain[Any]

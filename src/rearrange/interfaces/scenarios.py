@@ -51,9 +51,12 @@ def _starts(
 
 
 def operation_kinds(problem: Problem, draws: Draws) -> Ints:
-    """Each operation's position in the model's `kinds`, with the axes draw and step."""
+    """Each operation's position in the model's `kinds`, with the axes draw and step.
+
+    After the end of a shorter draw, it is -1.
+    """
     assert draws.operations is not None
-    kinds = np.zeros(draws.operations.shape[:2], np.int16)
+    kinds = np.full(draws.operations.shape[:2], -1, np.int16)
     for _, start, where in edge_scenarios(problem, draws):
         kinds[where] = problem.model.classify(start, draws.operations[where])
     return kinds

@@ -9,8 +9,7 @@ from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.reference import Layout
 from rearrange.interfaces.sampler import Marginals
-from rearrange.interfaces.table import Column, Key
-from rearrange.statistics.moments import Estimates
+from rearrange.interfaces.table import Column, Estimates, Key
 
 
 class Statistic(ABC):

@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 from attrs import frozen
 
-from rearrange.arrays import Array, Ints
-from rearrange.statistics.moments import Estimates
+from rearrange.arrays import Array, Bools, Floats, Ints
 
 if TYPE_CHECKING:
     import pandas
@@ -33,6 +32,34 @@ class Column(NamedTuple):
     def values(self) -> Array:
         """The entry of each row."""
         return np.array(self.words, object)[self.rows]
+
+
+class Estimates(NamedTuple):
+    """An entry for each key, in ascending order of `codes`."""
+
+    codes: Ints
+    mean: Floats
+    sd: Floats
+    error: Floats
+    low: Floats
+    high: Floats
+    exact: Bools
+
+    def spread_over(self, codes: Ints) -> Self:
+        """The same with ascending `codes`, which include these. The new keys were always 0."""
+        places = np.searchsorted(codes, self.codes)
+        return type(self)(codes, *(spread(part, places, len(codes)) for part in self[1:]))
+
+    def with_exact(self, mean: Floats) -> Self:
+        """The same with means that are known."""
+        return self._replace(mean=mean, error=np.zeros(len(mean)), exact=np.ones(len(mean), bool))
+
+
+def spread(values: Array, places: Ints, size: int) -> Array:
+    """The values at these places along a last axis of zeros."""
+    wider = np.zeros((*values.shape[:-1], size), values.dtype)
+    wider[..., places] = values
+    return wider
 
 
 class Estimate(NamedTuple):

@@ -19,11 +19,14 @@ from rearrange.storage.files import replacing, write_text
 _ROWS_AT_ONCE = 2**16
 
 
-def write_outputs(samples: Samples, folder: Path) -> list[Path]:
-    """Write everything that is made from the draws, and return the paths."""
-    paths = [*write_tables(samples, folder), folder / "report.html"]
-    samples.write_report(paths[-1])
-    return paths
+def write_outputs(samples: Samples, folder: Path) -> bool:
+    """Write everything that is made from the draws. False if the time limit cut it short."""
+    from rearrange.report.run import run_page
+
+    write_tables(samples, folder)
+    report = run_page(samples)
+    write_text(folder / "report.html", report.html)
+    return report.whole and not samples.statistics.hurried
 
 
 def write_tables(samples: Samples, folder: Path) -> list[Path]:

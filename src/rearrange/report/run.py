@@ -1,17 +1,17 @@
 """The report on a run: the answer and its guarantee, and then what the solutions share."""
 
 import math
-import time
 from collections.abc import Iterator
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
+from rearrange import clock
 from rearrange.discovery.registry import registry
 from rearrange.interfaces.budget import current
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.reference import extremity_names
-from rearrange.interfaces.sampler import GUARANTEES
 from rearrange.report import genomes, operations
 from rearrange.report.chains import trace_plot
 from rearrange.report.listings import (
@@ -25,7 +25,7 @@ from rearrange.report.page import Headline, Menu, Plot, Section, page
 from rearrange.report.paint import Paint
 from rearrange.report.scenario import scenario_section
 from rearrange.report.style import styled
-from rearrange.report.summary import about_samples
+from rearrange.report.summary import about_samples, how_drawn
 from rearrange.report.trees import tree_plot
 from rearrange.results.counts import Count
 from rearrange.results.samples import Samples
@@ -43,7 +43,15 @@ _SOLUTIONS = {
 }
 
 
-def run_page(samples: Samples) -> str:
+class Report(NamedTuple):
+    """The page of a run."""
+
+    html: str
+    whole: bool
+    """False if the time limit passed before every section was drawn."""
+
+
+def run_page(samples: Samples) -> Report:
     """The whole report."""
     problem = samples.problem
     what = f"scenarios from {' to '.join(problem.tree.names)}"
@@ -54,8 +62,21 @@ def run_page(samples: Samples) -> str:
     facts = [fact for fact in about_samples(samples) if fact[0] not in in_large_type]
     facts += [("Sampler", samples.sampler), ("Reference", samples.focus.reference)]
     facts += [("Note", note) for note in (*problem.notices, *samples.statistics.notes)]
+    whole = True
+
+    def in_time() -> Iterator[Section]:
+        nonlocal whole
+        for section in _sections(samples):
+            if clock.now() > current().deadline + _GRACE_SECONDS:
+                whole = False
+                advice = "Run `rearrange report` on this folder for the remaining figures."
+                yield Section("The time limit passed", advice, [])
+                return
+            yield section
+
     with styled():
-        return page(title, facts, _in_time(samples), samples.shortfalls, _headlines(samples))
+        html = page(title, facts, in_time(), samples.shortfalls, _headlines(samples))
+    return Report(html, whole)
 
 
 def run_plots(samples: Samples) -> dict[str, Plot]:
@@ -70,7 +91,7 @@ def _headlines(samples: Samples) -> list[Headline]:
     proof = "proved to be the fewest"
     if not samples.optimal:
         proof = f"the best found; the optimum is at least {samples.lower_bound:,}"
-    how = GUARANTEES[samples.guarantee]
+    how = how_drawn(samples)
     if chains := samples.diagnostics:
         worth = f"worth about {chains.ess:,.0f} independent ones"
         how = f"{worth if chains.converged else 'not converged'}; from {how}"
@@ -86,6 +107,8 @@ def _count_headline(count: Count | None) -> Headline:
     if count is None or (count.log10_interval and math.isinf(count.log10_interval[1])):
         return Headline(title, "unknown", "no count is in reach")
     how = "counted exactly" if count.exact else "an estimate, with its interval below"
+    if not (count.exact or count.is_estimate):
+        title, how = f"{title}: at least", "those that were found, counted exactly"
     if count.log10 < (12 if count.exact else 6):
         return Headline(title, f"{count.count or round(10**count.log10):,}", how)
     power = math.floor(count.log10 + 0.003)
@@ -93,15 +116,6 @@ def _count_headline(count: Count | None) -> Headline:
     return Headline(
         title, f"{digits:.{1 + count.exact}f} \N{MULTIPLICATION SIGN} 10", how, str(power)
     )
-
-
-def _in_time(samples: Samples) -> Iterator[Section]:
-    for section in _sections(samples):
-        if time.time() > current().deadline + _GRACE_SECONDS:
-            advice = "Run `rearrange report` on this folder for the remaining figures."
-            yield Section("The time limit passed", advice, [])
-            return
-        yield section
 
 
 def _sections(samples: Samples) -> Iterator[Section]:
@@ -152,7 +166,7 @@ def _ancestors(samples: Samples, paint: Paint, shown: list[Ancestor]) -> Section
     parts: list[Listing | Plot | Menu] = [Plot("ancestors", caption, overview)]
     if not paint.is_gradient:
         of, plots = lineages(samples.problem), {}
-        for number, each in enumerate(shown[: 1 if current().expired else _MOST_IN_DETAIL], 1):
+        for number, each in enumerate(shown[:_MOST_IN_DETAIL], 1):
             title = each.name
             if samples.problem.rooted is not None:
                 title += f", the common ancestor of {of[each.node]}"

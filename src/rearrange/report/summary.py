@@ -55,7 +55,7 @@ def _solutions(count: Count | None, said: tuple[str, ...] = ()) -> tuple[str, st
         return "Solutions", "not counted: no method is in reach"
     doubt = f"; {UNSOUND}" * (UNSOUND in count.shortfalls and UNSOUND not in said)
     which = "" if count.optimal else f" with score {count.score}"
-    return "Solutions", f"{count}{which}{'' if count.exact else ', an estimate'}{doubt}"
+    return "Solutions", f"{count}{which}{', an estimate' * count.is_estimate}{doubt}"
 
 
 def _closing(remarks: tuple[str, ...], shortfalls: tuple[str, ...]) -> Facts:
@@ -80,9 +80,18 @@ def count_facts(count: Count, told: tuple[str, ...] = ()) -> Facts:
     return rows + _closing(remarks, count.shortfalls)
 
 
+def how_drawn(samples: Samples) -> str:
+    """The method's guarantee, and what it is a guarantee of."""
+    method, problem = GUARANTEES[samples.guarantee], samples.problem
+    target = "uniform" if problem.is_parsimony else f"the {problem.target.name}"
+    if samples.guarantee == "exact":
+        return f"{method} and exactly {'' if problem.is_parsimony else 'from '}{target}"
+    return f"{method} whose target is {target}"
+
+
 def about_samples(samples: Samples) -> Facts:
     """The result of `sample`."""
-    how = f"{GUARANTEES[samples.guarantee]} (sampler {samples.sampler})"
+    how = f"{how_drawn(samples)} (sampler {samples.sampler})"
     rows = [
         *about_problem(samples.problem),
         _score(samples.score, samples.lower_bound),

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 
 from rearrange.arrays import Floats
 from rearrange.genomes.tree import Tree
+from rearrange.interfaces.table import Estimates
 from rearrange.report.page import Plot
 from rearrange.report.style import BLUE, GREY, INK, ORANGE, WIDTH, label, panel, text_width
-from rearrange.statistics.moments import Estimates
 
 _MOST_IN_ROWS, _MOST_NAMED, _MOST_STRESSED = 30, 320, 12
 

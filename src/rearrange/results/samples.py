@@ -3,21 +3,19 @@
 import copy
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Self, overload
 
 import numpy as np
 
-from rearrange.arrays import Ints
-from rearrange.engine.mcmc.diagnostics import Diagnostics
+from rearrange.arrays import Floats, Ints
+from rearrange.errors import UnknownName, suggestion
 from rearrange.formats.jsonlines import JsonLines
-from rearrange.formats.source import StrPath
 from rearrange.genomes.genome import Genome
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import Guarantee, Marginals
-from rearrange.results.counts import Count
-from rearrange.results.outcome import Outcome
+from rearrange.results.counts import UNCONVERGED, UNSETTLED, Count
+from rearrange.results.outcome import Diagnostics, Outcome
 from rearrange.results.solution import Group, Solution
 from rearrange.results.stores import Store
 from rearrange.statistics.accumulator import Accumulator, Statistics
@@ -26,8 +24,6 @@ from rearrange.statistics.regions import Ancestor, ancestors
 
 if TYPE_CHECKING:
     import pandas
-
-    from rearrange.report.page import Plot
 
 _READ_AHEAD = 64
 
@@ -53,7 +49,7 @@ class Samples(Sequence[Solution]):
         self.guarantee: Guarantee = outcome.guarantee
         self.score: int = outcome.score
         self.lower_bound: int = outcome.lower_bound
-        self.optimal: bool = outcome.lower_bound >= outcome.score
+        self.optimal: bool = outcome.optimal
         self.shortfalls: tuple[str, ...] = outcome.shortfalls
         """The guarantees that were asked for and not met."""
         self.remarks: tuple[str, ...] = outcome.remarks
@@ -74,6 +70,11 @@ class Samples(Sequence[Solution]):
         return self._count
 
     @property
+    def converged(self) -> bool:
+        """False if the chains, or the search for solutions, have not converged."""
+        return not {UNCONVERGED, UNSETTLED} & {*self.shortfalls}
+
+    @property
     def ess(self) -> float:
         """How many independent draws these are worth."""
         return self.diagnostics.ess if self.diagnostics else float(len(self))
@@ -84,6 +85,13 @@ class Samples(Sequence[Solution]):
         edges = self.problem.tree.names[1:]
         rows = [np.zeros((0, len(edges)), np.int32), *(draws.lengths for draws in self.batches())]
         return dict(zip(edges, np.concatenate(rows).T, strict=True))
+
+    @cached_property
+    def parameters(self) -> dict[str, Floats]:
+        """For each parameter of the target, its value in each draw."""
+        batches = [draws.parameters for draws in self.batches()]
+        names = batches[0] if batches else ()
+        return {name: np.concatenate([each[name] for each in batches]) for name in names}
 
     @property
     def statistics(self) -> Statistics:
@@ -98,6 +106,10 @@ class Samples(Sequence[Solution]):
 
     def to_pandas(self, name: str = "branches") -> "pandas.DataFrame":
         """One of `statistics`, as a data frame."""
+        if name not in self.statistics:
+            raise UnknownName(
+                f"These draws have no table {name!r}. {suggestion(str(name), self.statistics)}"
+            )
         return self.statistics[name].to_pandas()
 
     def focused(
@@ -113,6 +125,12 @@ class Samples(Sequence[Solution]):
             other._statistics = None
         return other
 
+    def kept_in(self, store: Store, outcome: Outcome) -> Self:
+        """The same draws, once their folder has been completed or moved."""
+        other = copy.copy(self)
+        other._store, other.finished, other.shortfalls = store, outcome.finished, outcome.shortfalls
+        return other
+
     def reconstructions(self, most: int | None = None) -> Iterator[Ancestor]:
         """What is known of each selected ancestor. With no selection, of the `most` oldest."""
         problem, focus, table = self.problem, self.focus, self.statistics.get("adjacencies")
@@ -123,19 +141,6 @@ class Samples(Sequence[Solution]):
     def regions(self) -> dict[str, Genome]:
         """For each selected ancestor, its contiguous regions at the support threshold."""
         return {each.name: each.regions for each in self.reconstructions()}
-
-    def plots(self) -> dict[str, "Plot"]:
-        """The figures of the report, by name. Each shows in a notebook, and can be saved."""
-        from rearrange.report.run import run_plots
-
-        return run_plots(self)
-
-    def write_report(self, path: StrPath) -> None:
-        """Write the report: one HTML file that works offline."""
-        from rearrange.report.run import run_page
-        from rearrange.storage.files import write_text
-
-        write_text(Path(path), run_page(self))
 
     def batches(self) -> Iterator[Draws]:
         """The draws as arrays, a batch at a time."""
@@ -172,13 +177,6 @@ class Samples(Sequence[Solution]):
         other = object.__new__(type(self))
         vars(other).update(vars(self))
         return other
-
-    def _repr_html_(self) -> str:
-        from rearrange.report.listings import listings
-        from rearrange.report.page import fragment
-        from rearrange.report.summary import about_samples
-
-        return fragment(about_samples(self), *(listings(self) if self else ()))
 
     def __repr__(self) -> str:
         what = f"{self.problem.model.name} {self.problem.kind}"

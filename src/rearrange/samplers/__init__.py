@@ -22,10 +22,6 @@ def rearrange_samplers() -> Iterator[Sampler]:
 @hookimpl
 def rearrange_statistics() -> Iterator[Statistic]:
     """The statistics that make sense under any model."""
-    from rearrange.statistics import branches, breakpoints, reversals, support
+    from rearrange.statistics.bundled import bundled_statistics
 
-    yield from (branches.Branches(), support.Adjacencies())
-    yield from (branches.Kinds(), branches.BranchKinds())
-    yield from (breakpoints.Breakpoints(), breakpoints.Reuse())
-    yield from (reversals.ReversalTotals(), reversals.ReversalSizes())
-    yield from (reversals.ReversalLengths(), reversals.ReversalPositions())
+    return bundled_statistics()

@@ -255,6 +255,10 @@ class _TreeSearch:
                     if (total := cost + distance(genome)) + rest <= limit
                 }
             labels = {genome: cost for genome, cost in labels.items() if cost + rest <= limit}
+            if overrides(self.problem.model, "may_be_ancestor"):
+                allowed = self.problem.model.may_be_ancestor
+                self.graph.spend(4 * self.graph.genome_seconds * len(labels))
+                labels = {g: cost for g, cost in labels.items() if allowed(self.graph.genome(g))}
             if not labels:
                 self.graph.spend(0, -sum(2 * len(spread.cost) for spread in spreads.values()))
                 return None

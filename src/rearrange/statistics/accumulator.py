@@ -35,6 +35,8 @@ class Statistics(Mapping[str, Table]):
     _tables: dict[str, Table]
     notes: tuple[str, ...] = ()
     """Which statistics saw fewer than all draws, or failed."""
+    hurried: bool = False
+    """Whether the time limit kept draws from being measured."""
 
     def __getitem__(self, name: str) -> Table:
         return self._tables[name]
@@ -56,6 +58,7 @@ class Measured(NamedTuple):
     keys: list[Key]
     stopped: bool
     failure: str
+    hurried: bool
 
 
 Measurer = Callable[[Draws, int], list[Measured]]
@@ -131,7 +134,7 @@ class Accumulator:
         names: Collection[str] | None = None,
         seconds: float = _WORK_SECONDS,
     ) -> None:
-        self._problem, self.draws = problem, 0
+        self._problem, self.draws, self._hurried = problem, 0, False
         self._streams: dict[str, _Stream] = {}
         reference = (focus or Focus.usual(problem)).layout(problem)
         for offer in sorted(registry().statistics, key=lambda offer: offer.plugin.name != "core"):
@@ -149,6 +152,7 @@ class Accumulator:
         for begin in range(0, len(draws), size):
             part = draws[begin : begin + size]
             late = self.draws + begin > 0 and clock.now() > current().deadline + _GRACE_SECONDS
+            self._hurried |= late
             for name, stream in self._streams.items():
                 stream.stopped |= late
                 try:
@@ -179,13 +183,15 @@ class Accumulator:
         part.add(draws)
         streams = part._streams.values()
         return [
-            Measured(each.moments, [*each.keys], each.stopped, each.failure) for each in streams
+            Measured(each.moments, [*each.keys], each.stopped, each.failure, part._hurried)
+            for each in streams
         ]
 
     def merge(self, measured: list[Measured], draws: int) -> None:
         """Take what the measurer gave for the next `draws` draws."""
         for stream, part in zip(self._streams.values(), measured, strict=True):
             stream.merge(part)
+            self._hurried |= part.hurried
         self.draws += draws
 
     def _slice_size(self, draws: Draws) -> int:
@@ -217,7 +223,7 @@ class Accumulator:
                 else "Too costly without more --effort"
             )
             notes.append(f"{how}: {', '.join(name.replace('_', ' ') for name in names)}.")
-        return Statistics(tables, tuple(notes) if self.draws else ())
+        return Statistics(tables, tuple(notes) if self.draws else (), self._hurried)
 
 
 def _warn(text: str) -> None:

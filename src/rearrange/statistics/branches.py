@@ -12,8 +12,8 @@ from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import Marginals
 from rearrange.interfaces.scenarios import operation_kinds
 from rearrange.interfaces.statistic import Statistic
-from rearrange.interfaces.table import Column
-from rearrange.statistics.moments import Estimates, counted
+from rearrange.interfaces.table import Column, Estimates
+from rearrange.statistics.moments import counted
 
 
 class Branches(Statistic):
@@ -32,12 +32,21 @@ class Branches(Statistic):
     def completed(
         self, problem: Problem, estimates: Estimates, marginals: Marginals | None
     ) -> Estimates:
-        if not problem.ancestors:
+        if (
+            not problem.ancestors
+            and problem.is_parsimony
+            and (estimates.low == estimates.high).all()
+        ):
             return estimates.with_exact(estimates.mean)
         return estimates.with_exact(marginals.lengths) if marginals else estimates
 
 
 _kinds = lru_cache(maxsize=1)(operation_kinds)
+
+
+def _owners(draws: Draws) -> Ints:
+    """The draw that each operation belongs to."""
+    return np.repeat(np.arange(len(draws)), draws.totals)
 
 
 class Kinds(Statistic):
@@ -50,7 +59,8 @@ class Kinds(Statistic):
         return problem.has_scenarios and len(problem.model.kinds) > 1
 
     def measure(self, problem: Problem, draws: Draws) -> tuple[Ints, Array]:
-        return counted(np.arange(len(draws))[:, None], _kinds(problem, draws), len(draws))
+        kinds = _kinds(problem, draws)
+        return counted(_owners(draws), kinds[kinds >= 0], len(draws))
 
     def describe(self, problem: Problem, codes: Ints) -> Sequence[Column]:
         return [Column(problem.model.kinds, codes)]
@@ -67,13 +77,13 @@ class BranchKinds(Kinds):
     columns = ("branch", "kind")
 
     def applies(self, problem: Problem) -> bool:
-        return super().applies(problem) and bool(problem.ancestors)
+        return super().applies(problem) and len(problem.tree) > 2
 
     def measure(self, problem: Problem, draws: Draws) -> tuple[Ints, Array]:
         kinds = _kinds(problem, draws)
         nodes = np.repeat(np.tile(np.arange(1, len(problem.tree)), len(draws)), draws.lengths.flat)
-        codes = nodes.reshape(kinds.shape) * len(problem.model.kinds) + kinds
-        return counted(np.arange(len(draws))[:, None], codes, len(draws))
+        codes = nodes * len(problem.model.kinds) + kinds[kinds >= 0]
+        return counted(_owners(draws), codes, len(draws))
 
     def describe(self, problem: Problem, codes: Ints) -> Sequence[Column]:
         nodes, kinds = np.divmod(codes, len(problem.model.kinds))

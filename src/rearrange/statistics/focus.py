@@ -1,7 +1,7 @@
 """What the user wants to look at: which ancestors, on which genome, and how sure."""
 
 from collections.abc import Sequence
-from typing import Self
+from typing import Self, TypedDict
 
 from attrs import frozen
 
@@ -12,6 +12,14 @@ from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.reference import Layout
 
 THRESHOLD = 0.9
+
+
+class Focusing(TypedDict, total=False):
+    """The keywords that steer the statistics and the report, not the draws. See `Focus.changed`."""
+
+    ancestor: str | Sequence[str] | None
+    reference: str | None
+    threshold: float | None
 
 
 @frozen
@@ -52,6 +60,14 @@ class Focus:
             tuple(dict.fromkeys(_ancestor(problem, each) for each in asked)) or self.ancestors,
             self.threshold if threshold is None else threshold,
         )
+
+    def options(self) -> Focusing:
+        """The keywords that give this focus, as a run folder stores them."""
+        return {
+            "reference": self.reference,
+            "ancestor": self.ancestors,
+            "threshold": self.threshold,
+        }
 
     def layout(self, problem: Problem) -> Layout:
         """The reference genome."""

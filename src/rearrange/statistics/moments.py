@@ -5,42 +5,16 @@ from batch means: each chain is cut into 8 to 16 stretches, which are joined in 
 run out, and the means of long stretches are nearly independent.
 """
 
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 
 from rearrange.arrays import Array, Bools, Floats, Ints
+from rearrange.interfaces.table import Estimates, spread
 
 _CELLS, _MOST_LANES = 64, 4
 _DISAGREEMENT = 4
 """Chains that agree exceed this ratio between two estimates of the variance 0.7% of the time."""
-
-
-class Estimates(NamedTuple):
-    """An entry for each key, in ascending order of `codes`."""
-
-    codes: Ints
-    mean: Floats
-    sd: Floats
-    error: Floats
-    low: Floats
-    high: Floats
-    exact: Bools
-
-    def spread_over(self, codes: Ints) -> Self:
-        """The same with ascending `codes`, which include these. The new keys were always 0."""
-        places = np.searchsorted(codes, self.codes)
-        return type(self)(codes, *(_spread(part, places, len(codes)) for part in self[1:]))
-
-    def with_exact(self, mean: Floats) -> Self:
-        """The same with means that are known."""
-        return self._replace(mean=mean, error=np.zeros(len(mean)), exact=np.ones(len(mean), bool))
-
-
-def _spread(values: Array, places: Ints, size: int) -> Array:
-    spread = np.zeros((*values.shape[:-1], size), values.dtype)
-    spread[..., places] = values
-    return spread
 
 
 def merged(first: Ints, second: Ints) -> Ints:
@@ -81,7 +55,7 @@ class Moments:
             self._include(places, other._state, other.draws)
 
     def _include(self, places: Ints, parts: Floats, draws: int) -> None:
-        new = _spread(parts, places, len(self._codes))
+        new = spread(parts, places, len(self._codes))
         if self.draws:
             total, squares, low, high = self._state
             weight = self.draws * draws / (self.draws + draws)
@@ -94,9 +68,9 @@ class Moments:
     def _places(self, codes: Ints) -> Ints:
         if len(known := merged(self._codes, codes)) > len(self._codes):
             old = np.searchsorted(known, self._codes)
-            self._codes, self._state = known, _spread(self._state, old, len(known))
+            self._codes, self._state = known, spread(self._state, old, len(known))
             if self._stretches:
-                self._stretches.sums = _spread(self._stretches.sums, old, len(known))
+                self._stretches.sums = spread(self._stretches.sums, old, len(known))
         return np.searchsorted(self._codes, codes)
 
     @property

@@ -67,7 +67,7 @@ def reversals(problem: Problem, draws: Draws, reference: Layout) -> Reversals:
     positions = {node: position for position, node in enumerate(problem.ancestors)}
     for edge in np.flatnonzero(draws.lengths.any(axis=0)):
         parent = problem.tree.parents[edge + 1]
-        if draws.labelings:
+        if draws.labelings and parent in positions:
             genomes = draws.labelings.ancestor(positions[parent])
         else:
             genomes = problem.known[parent].partners[None]

@@ -14,8 +14,8 @@ from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.reference import extremity_names
 from rearrange.interfaces.sampler import Marginals
 from rearrange.interfaces.statistic import Statistic
-from rearrange.interfaces.table import Column
-from rearrange.statistics.moments import Estimates, merged
+from rearrange.interfaces.table import Column, Estimates
+from rearrange.statistics.moments import merged
 
 ROUNDING = 1e-12
 """Exact supports are floats, and this close to a bound they are taken to reach it."""

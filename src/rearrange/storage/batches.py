@@ -13,6 +13,7 @@ from rearrange.results.stores import Store
 from rearrange.storage.files import archive, read_arrays, write_arrays, write_bytes
 
 _BATCH = re.compile(r"([0-9]+)-([0-9]+)\.npz")
+_PARAMETER = "parameter."
 
 
 class OnDisk(Store):
@@ -35,14 +36,21 @@ class OnDisk(Store):
         return self._folder / f"{number:06}-{size}.npz"
 
     def packer(self, first: Draws) -> Callable[[Draws], bytes]:
+        """What turns a batch into a file's bytes, in a run that begins with `first`."""
         self._folder.mkdir(exist_ok=True)
         if first.labelings and not self.sizes:
             self._base = first.labelings.base
             write_arrays(self._folder / "base.npz", {"base": self._base})
         return partial(_packed, self._base if first.labelings else None)
 
-    def keep_checkpoint(self, checkpoint: Callable[[], bytes]) -> None:
-        write_bytes(self._checkpoint, checkpoint())
+    def add(self, size: int, packed: bytes) -> None:
+        """Keep one more batch."""
+        write_bytes(self._path(len(self.sizes), size), packed)
+        self.sizes.append(size)
+
+    def keep_checkpoint(self, checkpoint: bytes) -> None:
+        """Keep the states of the chains after the latest batch."""
+        write_bytes(self._checkpoint, checkpoint)
 
     @property
     def checkpoint(self) -> bytes:
@@ -53,22 +61,22 @@ class OnDisk(Store):
         self._checkpoint.unlink(missing_ok=True)
 
     def clear(self) -> None:
-        super().clear()
+        """Remove every batch."""
+        self.sizes = []
         self.drop_checkpoint()
         for path in sorted(self._folder.glob("*.npz"), reverse=True):
-            if _BATCH.fullmatch(path.name):
+            if _BATCH.fullmatch(path.name) or path.name == "base.npz":
                 path.unlink()
 
     def read(self, number: int) -> Draws:
         arrays = read_arrays(self._path(number, self.sizes[number]))
+        named = [name for name in arrays if name.startswith(_PARAMETER)]
+        parameters = {name.removeprefix(_PARAMETER): arrays.pop(name) for name in named}
         arrays = {name: array.astype(np.int32, copy=False) for name, array in arrays.items()}
         labelings = None
         if "sites" in arrays:
             labelings = Labelings(self._base, arrays["sites"].astype(np.intp), arrays["values"])
-        return Draws(arrays["lengths"], labelings, arrays.get("operations"))
-
-    def _write(self, number: int, size: int, packed: bytes) -> None:
-        write_bytes(self._path(number, size), packed)
+        return Draws(arrays["lengths"], labelings, arrays.get("operations"), parameters)
 
 
 def _packed(base: Ints | None, draws: Draws) -> bytes:
@@ -76,11 +84,12 @@ def _packed(base: Ints | None, draws: Draws) -> bytes:
     if draws.labelings and base is not None:
         labelings = draws.labelings.rebased(base)
         arrays |= {"sites": labelings.sites, "values": labelings.values}
-    if draws.operations is not None:
-        arrays["operations"] = draws.operations
+    if draws.flat is not None:
+        arrays["operations"] = draws.flat
+    narrow = {
+        name: array.astype(np.int16 if array.max(initial=0) < 2**15 else np.int32)
+        for name, array in arrays.items()
+    }
     return archive(
-        {
-            name: array.astype(np.int16 if array.max(initial=0) < 2**15 else np.int32)
-            for name, array in arrays.items()
-        }
+        {**narrow, **{_PARAMETER + name: each for name, each in draws.parameters.items()}}
     )

@@ -1,8 +1,9 @@
-"""A run folder. `run.json` is written first, and says `finished` only after everything else."""
+"""A run folder. `run.json` is written before any draw, and says `finished` only at the end."""
 
 import hashlib
 import json
 import math
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -13,7 +14,6 @@ from typing import Any
 from attrs import asdict, evolve
 
 from rearrange.discovery.registry import registry
-from rearrange.engine.mcmc.diagnostics import Diagnostics
 from rearrange.engine.request import Request
 from rearrange.errors import InputError, RearrangeError
 from rearrange.formats.source import StrPath
@@ -21,21 +21,22 @@ from rearrange.interfaces.model import Model
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import Marginals
 from rearrange.results.counts import UNFINISHED, Count
-from rearrange.results.outcome import Outcome
-from rearrange.results.samples import Samples
-from rearrange.statistics.focus import Focus
+from rearrange.results.outcome import Diagnostics, Outcome
+from rearrange.statistics.focus import Focus, Focusing
 from rearrange.storage.batches import OnDisk
 from rearrange.storage.files import read_arrays, write_arrays, write_text
+from rearrange.storage.migrations import FORMAT, migrated_problem, migrated_run
 from rearrange.storage.problems import problem_as_json, problem_from_json
 
-FORMAT = 1
-
-_LOCK = ".lock"
-
-
-def read_run(path: StrPath, model: Model | None = None) -> Samples:
-    """The draws of a run folder, finished or not. Give `model` if it is not an installed one."""
-    return Folder(path).samples(model)
+_AS_THEY_ARE = (
+    "sampler",
+    "guarantee",
+    "score",
+    "lower_bound",
+    "finished",
+    "repeatable",
+    "restarts",
+)
 
 
 class Folder:
@@ -61,7 +62,7 @@ class Folder:
                     f"{self.path} has format version {record['format_version']}, and this "
                     f"program reads up to {FORMAT}. Upgrade rearrange."
                 )
-        return record
+            return migrated_run(record)
 
     @cached_property
     def store(self) -> OnDisk:
@@ -90,7 +91,7 @@ class Folder:
             data = (self.path / "problem.json").read_bytes()
             if hashlib.sha256(data).hexdigest() != record["problem_sha256"]:
                 raise ValueError("its checksum differs from that in run.json")
-            fields = json.loads(data)
+            fields = migrated_problem(json.loads(data), record["format_version"])
             if not (model or any(fields["model"] == each.part.name for each in registry().models)):
                 raise InputError(
                     f"{self.path} needs the model '{fields['model']}'. Install its plugin, or in "
@@ -99,25 +100,24 @@ class Folder:
             model = registry().model(model or fields["model"])
             return problem_from_json(fields, model, tuple(record["notices"]))
 
-    def samples(self, model: Model | None = None) -> Samples:
-        """The stored draws."""
-        problem, record = self.problem(model), self.record
-        focus = self.focus(problem)
+    def outcome(self) -> Outcome:
+        """What is known about the stored draws."""
+        record = self.record
         with self._reading("run.json"):
             if (found := sum(self.store.sizes)) < record["draws"]:
                 raise InputError(f"{self.path} has {found:,} of its {record['draws']:,} draws.")
-            outcome = Outcome(
-                **{name: record[name] for name in ("sampler", "guarantee", "score", "lower_bound")},
+            has_marginals = "marginals.npz" in record["files"]
+            return Outcome(
+                **{name: record[name] for name in _AS_THEY_ARE},
                 remarks=tuple(record["remarks"]),
                 shortfalls=tuple(record["shortfalls"]),
-                finished=record["finished"],
                 count=record["count"] and Count.from_json(record["count"]),
                 diagnostics=record["diagnostics"] and self._diagnostics(record["diagnostics"]),
+                marginals=Marginals(**self._arrays("marginals.npz")) if has_marginals else None,
             )
-            if "marginals.npz" in record["files"]:
-                marginals = Marginals(**read_arrays(self.path / "marginals.npz"))
-                outcome = evolve(outcome, marginals=marginals)
-            return Samples(problem, self.request().seed, outcome, self.store, None, focus)
+
+    def _arrays(self, name: str) -> dict[str, Any]:
+        return read_arrays(self.path / name)
 
     def focus(self, problem: Problem) -> Focus:
         """The options with which the run was last analysed."""
@@ -127,58 +127,42 @@ class Folder:
 
     def _diagnostics(self, stored: dict[str, Any]) -> Diagnostics:
         read = {"rhat": stored["rhat"] or math.inf, "features": tuple(stored["features"])}
-        fields: dict[str, Any] = stored | read | read_arrays(self.path / "traces.npz")
+        fields: dict[str, Any] = stored | read | self._arrays("traces.npz")
         return Diagnostics(**fields)
 
-    @contextmanager
-    def claimed(self, reuse: bool) -> Iterator[None]:
-        """Hold the folder against other runs. With `reuse`, it may hold an earlier run."""
-        import filelock
-
-        self._check_free(reuse)
-        is_new = not self.path.exists()
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            with filelock.FileLock(self.path / _LOCK, blocking=False):
-                try:
-                    self._check_free(reuse)
-                    yield
-                finally:
-                    if is_new and not any(self._entries()):
-                        (self.path / _LOCK).unlink(missing_ok=True)
-                        self.path.rmdir()
-        except filelock.Timeout:
-            raise InputError(f"Another run is writing to {self.path}.") from None
-
-    def _entries(self) -> Iterator[Path]:
-        ours = (_LOCK, ".run.json.partial")
-        return (entry for entry in self.path.iterdir() if entry.name not in ours)
-
-    def _check_free(self, reuse: bool) -> None:
-        if self.has_run and not reuse:
-            raise InputError(
-                f"{self.path} holds an earlier run. Choose another folder, replace the run "
-                "with --overwrite, or complete it with --resume."
-            )
-        if self.path.is_file() or (
-            self.path.exists() and not self.has_run and any(self._entries())
-        ):
-            raise InputError(f"{self.path} exists, and is neither an empty folder nor a run.")
-
     def holds(self, problem: Problem) -> bool:
-        """Whether the stored run is of this problem."""
-        return bool(self.record["problem_sha256"] == _checksum(_problem_text(problem)))
+        """Whether the stored run is of this problem. Branch lengths play no part in the draws."""
+        stored, given = problem_as_json(self.problem(problem.model)), problem_as_json(problem)
+        stored |= {
+            "model": self.record["parameters"]["model"],
+            "branch_lengths": given["branch_lengths"],
+        }
+        return stored == given
+
+    @property
+    def files(self) -> set[str]:
+        """The files that the run wrote, apart from its record, its problem and its draws."""
+        with self._reading("run.json"):
+            return set(self.record["files"])
+
+    @property
+    def analysis_files(self) -> set[str]:
+        """Those of `files` that are made from the draws."""
+        return set(self.record.get("analysis", {}).get("files", ()))
+
+    def is_foreign(self, name: str) -> bool:
+        """Whether the folder has something of this name that the run did not write."""
+        return os.path.lexists(self.path / name) and name not in self.files
 
     def begin(
         self, problem: Problem, request: Request, outcome: Outcome, inputs: Mapping[str, Any]
     ) -> None:
-        """Replace whatever an earlier run left with an unfinished run that has no draws."""
-        stale = self.record.get("files", []) if self.has_run else []
+        """Start an unfinished run that has no draws, in place of an earlier attempt at it."""
         text = _problem_text(problem)
         if self.has_run:
             self._save(finished=False, draws=0, shortfalls=[UNFINISHED], diagnostics=None)
-        self.store.clear()
-        self._remove(stale)
+            self.store.clear()
+            self.remove(self.files)
         self.record = {
             "format_version": FORMAT,
             **versions(),
@@ -190,26 +174,27 @@ class Folder:
             "notices": problem.notices,
             "files": ["tree.nwk", *["marginals.npz"] * (outcome.marginals is not None)],
         }
-        self.mark(evolve(outcome, shortfalls=(*outcome.shortfalls, UNFINISHED)))
-        write_text(self.path / "problem.json", text)
-        write_text(self.path / "tree.nwk", problem.tree.newick() + "\n")
-        if outcome.marginals is not None:
-            write_arrays(self.path / "marginals.npz", outcome.marginals._asdict())
+        self.path.mkdir(exist_ok=True)
+        try:
+            write_text(self.path / "problem.json", text)
+            write_text(self.path / "tree.nwk", problem.tree.newick() + "\n")
+            if outcome.marginals is not None:
+                write_arrays(self.path / "marginals.npz", outcome.marginals._asdict())
+            self.mark(evolve(outcome, shortfalls=(*outcome.shortfalls, UNFINISHED)))
+        finally:
+            if not self.has_run:  # Without a record, these would pass for a user's files.
+                self.remove({"problem.json", *self.files})
 
-    def _remove(self, names: Iterable[str]) -> None:
+    def remove(self, names: Iterable[str]) -> None:
+        """Delete files of the run."""
         for name in names:
             if (self.path / name).resolve().is_relative_to(self.path.resolve()):
                 (self.path / name).unlink(missing_ok=True)
 
-    def note_analysis(self, focus: Focus, written: Iterable[Path]) -> None:
-        """Record the options and the files of an analysis, and remove what is left of the last."""
-        files = {path.relative_to(self.path).as_posix() for path in written}
-        stale = set(self.record.get("analysis", {}).get("files", ())) - files
-        self._remove(stale)
-        options = asdict(focus)
-        options["ancestor"] = options.pop("ancestors")
-        analysis = {"options": options, "files": sorted(files)}
-        self._save(analysis=analysis, files=sorted(set(self.record["files"]) - stale | files))
+    def note_analysis(self, options: Focusing, files: set[str]) -> None:
+        """Record the options and the files of an analysis."""
+        listed = sorted(self.files - self.analysis_files | files)
+        self._save(analysis={"options": options, "files": sorted(files)}, files=listed)
 
     def mark(self, outcome: Outcome) -> None:
         """Bring `run.json` up to date."""
@@ -220,14 +205,9 @@ class Folder:
             diagnostics["rhat"] = None if math.isinf(diagnostics["rhat"]) else diagnostics["rhat"]
             files.append("traces.npz")
         self._save(
-            finished=outcome.finished,
-            repeatable=outcome.repeatable,
+            **{name: getattr(outcome, name) for name in _AS_THEY_ARE},
+            optimal=outcome.optimal,
             draws=sum(self.store.sizes),
-            sampler=outcome.sampler,
-            guarantee=outcome.guarantee,
-            score=outcome.score,
-            optimal=outcome.lower_bound >= outcome.score,
-            lower_bound=outcome.lower_bound,
             shortfalls=outcome.shortfalls,
             remarks=outcome.remarks,
             count=outcome.count and outcome.count.as_json(),

@@ -3,11 +3,14 @@
 from typing import Any
 
 import numpy as np
+from attrs import evolve
 
+from rearrange.discovery.registry import model_named
 from rearrange.genomes.genome import Genome
 from rearrange.genomes.tree import Tree
 from rearrange.interfaces.model import Model
 from rearrange.interfaces.problem import Problem
+from rearrange.interfaces.target import target_as_json, target_from_json
 
 _ARRAYS = {"order": np.int32, "bounds": int, "circular": bool, "spans": int, "sizes": int}
 
@@ -19,6 +22,8 @@ def problem_as_json(problem: Problem) -> dict[str, Any]:
         "model": problem.model.name,
         "problem": problem.kind,
         "tree": {"parents": tree.parents, "names": tree.names, "marked": tree.marked},
+        "branch_lengths": tree.lengths,
+        "target": target_as_json(problem.target),
         "blocks": problem.blocks,
         "genomes": [
             {"node": node, "sequences": genome.sequences}
@@ -40,4 +45,8 @@ def problem_from_json(fields: dict[str, Any], model: Model, notices: tuple[str, 
         for genome in fields["genomes"]
     }
     tree = Tree(*(tuple(fields["tree"][name]) for name in ("parents", "names", "marked")))
-    return Problem(fields["problem"], model, tree, genomes, notices)
+    tree = evolve(tree, lengths=fields["branch_lengths"] and tuple(fields["branch_lengths"]))
+    target = target_from_json(fields["target"])
+    return Problem(
+        fields["problem"], model, tree, genomes, notices, target=target, model_named=model_named
+    )

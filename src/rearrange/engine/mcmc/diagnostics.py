@@ -49,19 +49,3 @@ def mixing(traces: Floats) -> Mixing:
         rhat = np.nan_to_num(array_stats.rhat(series, method="split"), nan=99.0, posinf=99.0)
     total = traces.shape[0] * traces.shape[1]
     return Mixing(float(min(ess.min(), total)), float(rhat.max()))
-
-
-@frozen(eq=False)
-class Diagnostics:
-    """How a chain was run, and how it went."""
-
-    chains: int
-    """Draw `i` comes from chain `i % chains`."""
-    burn_in: int
-    thin: int
-    ess: float
-    rhat: float
-    converged: bool
-    features: tuple[str, ...]
-    traces: Floats
-    """The features of the first draws, with the axes chain, draw and feature."""

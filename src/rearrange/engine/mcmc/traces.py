@@ -15,9 +15,9 @@ _EDGES, _SUMS = 24, 8
 
 
 def feature_names(problem: Problem) -> list[str]:
-    """What each column of `features` measures."""
+    """What each column of `features` measures, before those of the draws' parameters."""
     edges = problem.tree.names[1:]
-    names = [f"length of {name}" for name in edges] if 1 < len(edges) <= _EDGES else []
+    names = ["total length", *(f"length of {name}" for name in edges if 1 < len(edges) <= _EDGES)]
     kinds = ["edge lengths"] * (len(edges) > _EDGES) + ["ancestors"] * bool(problem.ancestors)
     kinds += ["operations used", "order of operations"] * problem.has_scenarios
     return names + [f"{kind}, hash {number + 1}" for kind in kinds for number in range(_SUMS)]
@@ -25,7 +25,7 @@ def feature_names(problem: Problem) -> list[str]:
 
 def features(draws: Draws) -> Floats:
     """A row for each draw. Equal solutions have equal rows, in whichever batch they are."""
-    columns: list[Array] = []
+    columns: list[Array] = [draws.totals[:, None]]
     edges = draws.lengths.shape[1]
     if edges > 1:
         hashed = edges > _EDGES
@@ -39,8 +39,11 @@ def features(draws: Draws) -> Floats:
         codes = adjacency_codes(draws.operations)
         sides = np.where(codes < 0, np.uint64(0), _mixed(codes)).sum(axis=3)
         amounts = _amounts(sides[..., 0] + np.uint64(3) * sides[..., 1]).astype(np.float64)
-        steps = amounts.shape[1]
-        columns += [amounts.sum(axis=1), (np.arange(steps) - (steps - 1) / 2) @ amounts]
+        steps, totals = np.arange(amounts.shape[1]), draws.totals[:, None]
+        amounts[steps >= totals] = 0
+        sums = amounts.sum(axis=1)
+        columns += [sums, steps @ amounts - (totals - 1) / 2 * sums]
+    columns += [values[:, None] for values in draws.parameters.values()]
     return np.hstack(columns).astype(np.float64)
 
 

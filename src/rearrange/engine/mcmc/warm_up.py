@@ -24,7 +24,9 @@ from rearrange.interfaces.draws import Draws
 
 USUAL_LOOKS = 48
 
-_PILOT_SECONDS, _UNCONVERGED_SECONDS = 40, 15
+_UNCONVERGED_SHARE = 0.375
+"""What the draws of chains that have not converged may cost, beside their warm-up."""
+
 _PILOT_BYTES = 2**26
 _MOST_SWEEPS = 2**20
 
@@ -48,9 +50,7 @@ class Pilot(NamedTuple):
 def run_pilot(chains: Chains, draws_each: int, is_unique: Callable[[], bool], shown: bool) -> Pilot:
     """Move the chains until they have converged, or the budget is spent."""
     chain, budget, began = chains.chain, current(), clock.now()
-    allowed = budget.effort * _PILOT_SECONDS / (chain.cost * chains.count)
-    if chain.lower_bound < chain.score:  # The result will lack a guarantee in any case.
-        allowed /= 2
+    allowed = budget.effort * chain.warm_up_seconds / (chain.cost * chains.count)
     gap, found = max(1, chain.sweep // 4), Pilot(False, False, 0, 1, math.inf, math.inf)
     try:
         with budget.share(0.6).in_force(), progress("Burning in", None, shown) as advance:
@@ -77,7 +77,7 @@ def run_pilot(chains: Chains, draws_each: int, is_unique: Callable[[], bool], sh
     wanted = found.time * float(np.clip(1e-3 / (found.time * chain.cost), 1.2, 4))
     if found.passed:
         return found._replace(thin=math.ceil(wanted))
-    affordable = allowed * _UNCONVERGED_SECONDS / _PILOT_SECONDS
+    affordable = allowed * _UNCONVERGED_SHARE
     if found.hurried:
         affordable = (budget.deadline - clock.now()) * found.steps / (clock.now() - began) / 2
     return found._replace(thin=max(1, int(min(wanted, affordable / draws_each))))
