@@ -6,15 +6,16 @@ from rearrange_dcj.labelings import Tempered
 from rearrange_dcj.medians import Branch
 from rearrange_dcj.model import DCJ
 from rearrange_dcj.pairwise import Exact, Matching, Swap
+from rearrange_dcj.restricted.model import RestrictedDCJ
 
-__all__ = ["DCJ", "adjacency_graph"]
+__all__ = ["DCJ", "RestrictedDCJ", "adjacency_graph"]
 
 REARRANGE_INTERFACE = 1
 
 
 @hookimpl
 def rearrange_models() -> list[Model]:
-    return [DCJ()]
+    return [DCJ(), RestrictedDCJ()]
 
 
 @hookimpl

@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from rearrange.kernels import inlined, kernel
-from rearrange.plugin import CUT, JOIN, TELOMERE, Ints
+from rearrange.plugin import CUT, JOIN, Ints
+from rearrange_dcj.moves import rejoin
 
-INVERSION, TRANSLOCATION, FUSION, FISSION = range(4)
-EXCISION, INTEGRATION, CIRCULARISATION, LINEARISATION = range(4, 8)
+INVERSION, RECIPROCAL, TERMINAL, FUSION, FISSION = range(5)
+EXCISION, INTEGRATION, CIRCULARISATION, LINEARISATION = range(5, 9)
 
 _SHRINK = 16
 """The ratio between the lengths of stretches at one level and the next."""
@@ -65,9 +66,9 @@ def _classify(
                     end = (first + min(step + stretches[level], steps)) * per_step
                     _shrink(partners, named, begin, end, far_end, level + 2, marks, mark)
             kinds[draw, step] = _kind(operations, first + step, reach)
-            _rejoin(partners, operations, first + step, CUT, JOIN)
+            rejoin(partners, operations, first + step, CUT, JOIN)
         for step in range(steps - 1, -1, -1):
-            _rejoin(partners, operations, first + step, JOIN, CUT)
+            rejoin(partners, operations, first + step, JOIN, CUT)
 
 
 @inlined
@@ -101,8 +102,8 @@ def _shrink(
 
 @inlined
 def _kind(operations: Ints, row: int, reach: Ints) -> int:
-    cuts, opens_circle, cuts_inside = _survey(operations, row, CUT, reach)
-    joins, closes_circle, _ = _survey(operations, row, JOIN, reach)
+    cuts, opens_circle, cuts_inside = _examine(operations, row, CUT, reach)
+    joins, closes_circle, _ = _examine(operations, row, JOIN, reach)
     if not cuts:
         return CIRCULARISATION if closes_circle else FUSION
     if not joins:
@@ -111,28 +112,20 @@ def _kind(operations: Ints, row: int, reach: Ints) -> int:
         return INTEGRATION
     if closes_circle:
         return EXCISION
-    return INVERSION if cuts_inside else TRANSLOCATION
+    if cuts_inside:
+        return INVERSION
+    return RECIPROCAL if cuts == 2 else TERMINAL
 
 
 @inlined
-def _survey(operations: Ints, row: int, side: int, reach: Ints) -> tuple[bool, bool, bool]:
-    """Whether one side of an operation has an adjacency; one that alone closes a circle; and one
-    from which the chromosome leads back to the operation."""
-    some = circle = inside = False
+def _examine(operations: Ints, row: int, side: int, reach: Ints) -> tuple[int, bool, bool]:
+    """How many adjacencies one side of an operation has; whether one alone closes a circle; and
+    whether the chromosome leads from one back to the operation."""
+    count, circle, inside = 0, False, False
     for pair in range(operations.shape[2]):
         x, y = operations[row, side, pair, 0], operations[row, side, pair, 1]
         if x >= 0 and y >= 0:
-            some = True
+            count += 1
             circle |= reach[x] == y
             inside |= max(reach[x], reach[y]) >= 0
-    return some, circle, inside
-
-
-@inlined
-def _rejoin(partners: Ints, operations: Ints, row: int, old: int, new: int) -> None:
-    for side in (old, new):
-        for pair in range(operations.shape[2]):
-            for end in range(2):
-                x, y = operations[row, side, pair, end], operations[row, side, pair, 1 - end]
-                if x >= 0:
-                    partners[x] = y if side == new else TELOMERE
+    return count, circle, inside

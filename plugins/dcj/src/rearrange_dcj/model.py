@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from typing import ClassVar
 
 import numpy as np
 
@@ -12,9 +13,10 @@ class DCJ(Model):
     """Double cut and join, on any mix of linear and circular chromosomes."""
 
     name = "dcj"
-    kinds = (
+    kinds: ClassVar[tuple[str, ...]] = (
         "inversion",
-        "translocation",
+        "reciprocal translocation",
+        "terminal translocation",
         "fusion",
         "fission",
         "excision",

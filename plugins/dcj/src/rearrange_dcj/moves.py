@@ -8,7 +8,7 @@ which the one with the smallest extremity counts. A uniform operation so takes c
 import numpy as np
 
 from rearrange.kernels import below, inlined, kernel
-from rearrange.plugin import TELOMERE, Ints, Random
+from rearrange.plugin import CUT, JOIN, TELOMERE, Ints, Random
 from rearrange_dcj.components import write_operation
 
 
@@ -16,12 +16,12 @@ from rearrange_dcj.components import write_operation
 def moves_at(partners: Ints, x: int) -> Ints:
     """The genomes after each operation that `x` and a larger extremity name."""
     genomes = np.empty((len(partners) - x, len(partners)), np.int32)
-    count = 0
+    operation, count = np.empty((1, 2, 2, 2), np.int32), 0
     for y in range(x + 1, len(partners)):
-        if _is_name(partners, x, y):
+        if is_name(partners, x, y):
             for extremity, partner in enumerate(partners):
                 genomes[count, extremity] = partner
-            _apply(genomes[count], x, y)
+            apply_named(genomes[count], x, y, operation, 0)
             count += 1
     return genomes[:count]
 
@@ -29,32 +29,42 @@ def moves_at(partners: Ints, x: int) -> Ints:
 @kernel
 def wander(partners: Ints, operations: Ints, rng: Random) -> None:
     """Fill `operations` with a random walk from `partners`, which follows it."""
-    step = 0
-    while step < len(operations):
-        x, y = below(len(partners), rng), below(len(partners), rng)
-        if x < y and _is_name(partners, x, y):
-            if partners[x] == y:
-                write_operation(operations, step, x, y, TELOMERE, TELOMERE)
-            else:
-                write_operation(operations, step, x, partners[x], partners[y], y)
-            _apply(partners, x, y)
-            step += 1
+    for step in range(len(operations)):
+        apply_random(partners, operations, step, rng)
 
 
 @inlined
-def _is_name(partners: Ints, x: int, y: int) -> bool:
+def apply_random(partners: Ints, operations: Ints, row: int, rng: Random) -> None:
+    """Make a uniform operation, and record it."""
+    x = y = 0
+    while not (x < y and is_name(partners, x, y)):
+        x, y = below(len(partners), rng), below(len(partners), rng)
+    apply_named(partners, x, y, operations, row)
+
+
+@inlined
+def is_name(partners: Ints, x: int, y: int) -> bool:
+    """Whether `x` and the larger `y` are the name that counts for their operation."""
     left = min(partners[x], partners[y])
     return bool(left < 0 or x <= left)
 
 
 @inlined
-def _apply(partners: Ints, x: int, y: int) -> None:
-    left_by_x, left_by_y = partners[x], partners[y]
-    if left_by_x == y:
-        partners[x] = partners[y] = TELOMERE
-        return
-    partners[x], partners[y] = y, x
-    if left_by_x >= 0:
-        partners[left_by_x] = left_by_y
-    if left_by_y >= 0:
-        partners[left_by_y] = left_by_x
+def apply_named(partners: Ints, x: int, y: int, operations: Ints, row: int) -> None:
+    """Make the operation that two extremities name, and record it."""
+    if partners[x] == y:
+        write_operation(operations, row, x, y, TELOMERE, TELOMERE)
+    else:
+        write_operation(operations, row, x, partners[x], partners[y], y)
+    rejoin(partners, operations, row, CUT, JOIN)
+
+
+@inlined
+def rejoin(partners: Ints, operations: Ints, row: int, old: int, new: int) -> None:
+    """Apply an operation, from `CUT` to `JOIN`, or undo it, from `JOIN` to `CUT`."""
+    for side in (old, new):
+        for pair in range(operations.shape[2]):
+            for end in range(2):
+                x, y = operations[row, side, pair, end], operations[row, side, pair, 1 - end]
+                if x >= 0:
+                    partners[x] = y if side == new else TELOMERE

@@ -1,0 +1,1 @@
+"""The model `restricted-dcj` and its samplers."""
