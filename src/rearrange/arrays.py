@@ -1,5 +1,6 @@
-"""Names for the kinds of array that pass between the parts."""
+"""Names for the kinds of array that pass between the parts, and a mean of logarithms."""
 
+import math
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,3 +17,8 @@ TELOMERE = -1
 
 START = -2
 """The partner of the telomere from which a chromosome is read, where direction matters."""
+
+
+def log_mean(logs: Floats | list[float]) -> float:
+    """The logarithm of the mean of some numbers that are given as logarithms."""
+    return float(np.logaddexp.reduce(logs)) - math.log(len(logs))

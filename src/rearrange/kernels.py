@@ -1,9 +1,22 @@
 """The public API for compiled code. It loads numba, so import it only where kernels live."""
 
-from rearrange.arrays import Floats, Random
+import math
+
+import numpy as np
+
+from rearrange.arrays import Array, Floats, Ints, Random
 from rearrange.jit import borrowing, borrowing_inlined, inlined, kernel
 
-__all__ = ["below", "borrowing", "borrowing_inlined", "inlined", "kernel", "weighted"]
+__all__ = [
+    "below",
+    "borrowing",
+    "borrowing_inlined",
+    "copy_into",
+    "inlined",
+    "kernel",
+    "resample",
+    "weighted",
+]
 
 
 @inlined
@@ -27,3 +40,41 @@ def weighted(weights: Floats, count: int, total: float, rng: Random) -> int:
             if left < 0:
                 break
     return chosen
+
+
+@inlined
+def copy_into(destination: Array, values: Array) -> None:
+    """`destination[: len(values)] = values`, without the checks and the temporary array."""
+    for index in range(len(values)):
+        destination[index] = values[index]
+
+
+@borrowing
+def resample(log_weights: Floats, parents: Ints, rng: Random) -> float:
+    """Resample particles systematically, if fewer than 90% of them are effective.
+
+    Particle `i` is to become a copy of `parents[i]`. Survivors stay where they are, so the copies
+    can be made in place. Returns the log weight that each then has, or NaN if nothing is to change.
+    `log_weights` is overwritten.
+    """
+    weights, count, largest = log_weights, len(log_weights), -np.inf
+    for index in range(count):
+        parents[index], largest = index, max(largest, log_weights[index])
+    total = squares = 0.0
+    for index in range(count):
+        weights[index] = math.exp(log_weights[index] - largest)
+        total, squares = total + weights[index], squares + weights[index] ** 2
+    if not total**2 < 0.9 * count * squares:
+        return np.nan
+    copies, offset, running, placed = weights, rng.random(), 0.0, 0
+    for index in range(count):
+        running += weights[index]
+        reached = min(int(running / total * count + offset), count)
+        copies[index], placed = reached - placed, reached
+    free = 0
+    for index in range(count):
+        for _ in range(1, int(copies[index])):
+            while copies[free]:
+                free += 1
+            parents[free], free = index, free + 1
+    return largest + math.log(total / count)

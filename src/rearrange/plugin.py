@@ -1,6 +1,6 @@
 """The public API for writing plugins. It loads no compiled code; see `rearrange.kernels`."""
 
-from rearrange.arrays import START, TELOMERE, Array, Bools, Floats, Ints, Random
+from rearrange.arrays import START, TELOMERE, Array, Bools, Floats, Ints, Random, log_mean
 from rearrange.discovery.hooks import hookimpl
 from rearrange.engine.choosing import prepared
 from rearrange.errors import Declined, InputError, OverBudget, a_few
@@ -16,6 +16,8 @@ from rearrange.interfaces.sampler import Chain, Improved, Independent, Marginals
 from rearrange.interfaces.single_chromosome import SingleChromosome
 from rearrange.interfaces.statistic import Statistic
 from rearrange.samplers.enumerated import listed
+from rearrange.samplers.particles.chain import ParticleChain
+from rearrange.samplers.particles.proposal import Population, Proposal
 from rearrange.samplers.window import Stretches, Window
 
 __all__ = [
@@ -40,7 +42,10 @@ __all__ = [
     "Marginals",
     "Model",
     "OverBudget",
+    "ParticleChain",
+    "Population",
     "Problem",
+    "Proposal",
     "Random",
     "Sampler",
     "SingleChromosome",
@@ -56,6 +61,7 @@ __all__ = [
     "hookimpl",
     "in_time_order",
     "listed",
+    "log_mean",
     "prepared",
     "replay",
 ]

@@ -29,8 +29,8 @@ def scattered(blocks, chromosomes, rng):
         ("1 2 3 $", "1 -2 3 $", "inversion"),
         ("1 2 3 $", "-1 2 3 $", "inversion"),
         ("1 2 3 @", "1 -2 3 @", "inversion"),
-        ("1 2 $ 3 4 $", "1 4 $ 3 2 $", "translocation"),
-        ("1 2 $ 3 $", "1 $ 3 2 $", "translocation"),
+        ("1 2 $ 3 4 $", "1 4 $ 3 2 $", "reciprocal translocation"),
+        ("1 2 $ 3 $", "1 $ 3 2 $", "terminal translocation"),
         ("1 $ 2 $", "1 2 $", "fusion"),
         ("1 2 $", "1 $ 2 $", "fission"),
         ("1 2 3 $", "1 3 $ 2 @", "excision"),
@@ -55,10 +55,11 @@ def kind_by_chromosomes(before, after):
             sorted("LC"[circle] for _, circle in set(genome.chromosomes) - set(other.chromosomes))
         )
 
+    breaks = len(set(before.adjacencies) - set(after.adjacencies))
     return {
         "L>L": "inversion",
         "C>C": "inversion",
-        "LL>LL": "translocation",
+        "LL>LL": "reciprocal translocation" if breaks == 2 else "terminal translocation",
         "LL>L": "fusion",
         "L>LL": "fission",
         "L>CL": "excision",

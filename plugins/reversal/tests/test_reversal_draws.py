@@ -11,7 +11,7 @@ import rearrange
 from rearrange.plugin import Budget, Declined, InputError, OverBudget, prepared, replay
 from rearrange.samplers.window import Window
 from rearrange.testing import check_draws, uniformity
-from rearrange_reversal.pairwise import FastWindow, Particles, Tempering, swarm
+from rearrange_reversal.pairwise import FastWindow, Particles, Tempering, particles
 
 TWO_HURDLES = "5 7 6 8 1 3 2 4"
 SAMPLERS = ["exact", "particles", "window", "prefix", "tempering"]
@@ -81,13 +81,14 @@ def test_a_window_chain_without_its_hastings_ratio_is_caught(to_identity):
 
 
 def test_particles_without_their_weights_are_caught(to_identity, monkeypatch):
-    grown = swarm.Swarm._grown
+    grown = particles.PartProposal.grow
 
     def unweighted(self, size, rng):
-        herd, log_weights = grown(self, size, rng)
-        return herd, np.where(np.isfinite(log_weights), 0.0, log_weights)
+        population = grown(self, size, rng)
+        population.log_weights[np.isfinite(population.log_weights)] = 0
+        return population
 
-    monkeypatch.setattr(swarm.Swarm, "_grown", unweighted)
+    monkeypatch.setattr(particles.PartProposal, "grow", unweighted)
     found = frequencies(to_identity("2 -7 -6 5 1 -4 3"), Particles(population=1), 1120, thin=4)
     assert uniformity(found.values(), 56) < 1e-6
 

@@ -136,13 +136,6 @@ def perform(points: Ints, mate: Ints, code: int, move: Ints) -> None:
     reverse(mate, left, right)
 
 
-@inlined
-def copy_into(destination: Ints, values: Ints) -> None:
-    """`destination[: len(values)] = values`, without the checks and the temporary array."""
-    for index in range(len(values)):
-        destination[index] = values[index]
-
-
 @borrowing
 def extract(mate: Ints, members: Ints, rank: Ints, piece: Ints) -> None:
     """Fill `piece` with the chords on some ascending gaps, which no chord leaves.

@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from rearrange.kernels import below, inlined, kernel
+from rearrange.kernels import below, copy_into, inlined, kernel
 from rearrange.plugin import CUT, TELOMERE, Ints, Random
 from rearrange_reversal.diagram import (
-    copy_into,
     flip,
     lay_out,
     mirror,

@@ -14,8 +14,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from attrs import frozen
 
-from rearrange.kernels import inlined
-from rearrange.plugin import Floats, Ints
+from rearrange.kernels import below, inlined
+from rearrange.plugin import Floats, Ints, Random
 from rearrange_dcj.components import Components
 from rearrange_dcj.pairwise.exchanges import gains
 
@@ -104,3 +104,11 @@ def next_state(digits: Ints, counts: Ints) -> int:
         lowest += 1
     digits[lowest] += 1
     return lowest
+
+
+@inlined
+def take(pool: Ints, first: int, free: int, rng: Random) -> int:
+    """Draw one of `pool[first : first + free]`, and move it to the end of that range."""
+    drawn, last = first + below(free, rng), first + free - 1
+    pool[drawn], pool[last] = pool[last], pool[drawn]
+    return int(pool[last])

@@ -9,7 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
-from rearrange.breakpoint_graph.cycles import interleaved_scenarios
+from rearrange.breakpoint_graph import interleaved_scenarios
 from rearrange.plugin import Budget, Draws, Independent, OverBudget, Random
 from rearrange_dcj.pairwise.even_paths import Pair
 from rearrange_dcj.pairwise.matching_table import (

@@ -21,7 +21,7 @@ from functools import lru_cache
 import numpy as np
 from flint import fmpq, fmpz
 
-from rearrange.breakpoint_graph.cycles import interleaved_scenarios, log_u
+from rearrange.breakpoint_graph import interleaved_scenarios, log_u
 from rearrange.plugin import Floats, Ints
 
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(16)

@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.breakpoint_graph.cycles import log_interleaved_scenarios
+from rearrange.breakpoint_graph import log_interleaved_scenarios
 from rearrange.kernels import below, kernel
-from rearrange.plugin import Chain, Draws, Floats, Ints, Random
+from rearrange.plugin import Chain, Draws, Floats, Ints, Random, log_mean
 from rearrange_dcj.pairwise.even_paths import UNMATCHED, Pair
 from rearrange_dcj.pairwise.scenarios import draw_scenarios
-from rearrange_dcj.pairwise.weight_estimate import Guide, guide, log_estimates
+from rearrange_dcj.pairwise.weight_estimate import MeanField, mean_field, weigh_matchings
 
 _SECONDS_PER_OFFER = 5e-9
 _LEAST_OFFERS = 20_000
@@ -74,8 +74,9 @@ class MatchingChain(Chain[Ints]):
     def estimate(self, effort: int, rng: Random) -> float:
         logs = np.zeros(effort * self._repeats)
         if len(self._pair.columns):
-            log_estimates(self._guide, logs, rng)
-        return self._log_separate + float(logs.max() + np.log(np.exp(logs - logs.max()).mean()))
+            taken = np.empty((len(logs), len(self._fit.choosers)), np.int32)
+            weigh_matchings(self._fit, logs, taken, rng)
+        return self._log_separate + log_mean(logs)
 
     @cached_property
     def _weights(self) -> _Weights:
@@ -83,8 +84,8 @@ class MatchingChain(Chain[Ints]):
         return _Weights(paths.gains, paths.rows.classes, paths.columns.classes)
 
     @cached_property
-    def _guide(self) -> Guide:
-        return guide(self._pair.paths)
+    def _fit(self) -> MeanField:
+        return mean_field(self._pair.paths)
 
     @cached_property
     def _log_separate(self) -> float:

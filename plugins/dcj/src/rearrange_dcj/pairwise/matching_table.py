@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import below, inlined, kernel, weighted
+from rearrange.kernels import inlined, kernel, weighted
 from rearrange.plugin import Floats, Ints, Random, current
-from rearrange_dcj.pairwise.even_paths import UNMATCHED, EvenPaths, next_state
+from rearrange_dcj.pairwise.even_paths import UNMATCHED, EvenPaths, next_state, take
 
 _ENTRIES_PER_CALL = 1_000_000
 
@@ -84,8 +84,6 @@ def draw_matchings(table: MatchingTable, matchings: Ints, rng: Random) -> None:
             c = weighted(odds, len(odds), _choices(table, row, state, free, odds), rng)
             matchings[draw, row] = UNMATCHED
             if c < len(counts):
-                taken, last = firsts[c] + below(free[c], rng), firsts[c] + free[c] - 1
-                matchings[draw, row] = pool[taken]
-                pool[taken], pool[last] = pool[last], pool[taken]
+                matchings[draw, row] = take(pool, firsts[c], free[c], rng)
                 free[c] -= 1
                 state -= table.strides[c]

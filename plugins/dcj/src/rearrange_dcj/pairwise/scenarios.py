@@ -8,7 +8,7 @@ three. The components' scenarios are then interleaved uniformly.
 
 import numpy as np
 
-from rearrange.breakpoint_graph.splits import draw_splits
+from rearrange.breakpoint_graph import draw_splits
 from rearrange.kernels import below, inlined, kernel
 from rearrange.plugin import Ints, Random
 from rearrange_dcj.components import CUTTING, Components, write_operation

@@ -20,7 +20,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq, fmpz
 
-from rearrange.breakpoint_graph.cycles import cycle_scenarios
+from rearrange.breakpoint_graph import cycle_scenarios
 from rearrange.kernels import inlined, kernel
 from rearrange.plugin import Floats, Ints, current
 from rearrange_dcj.pairwise.even_paths import EvenPaths, Side, next_state

@@ -12,14 +12,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import below, kernel, weighted
+from rearrange.kernels import kernel, weighted
 from rearrange.plugin import Floats, Ints, Random
-from rearrange_dcj.pairwise.even_paths import EvenPaths
+from rearrange_dcj.pairwise.even_paths import UNMATCHED, EvenPaths, take
 
 _ROUNDS = 100
 
 
-class Guide(NamedTuple):
+class MeanField(NamedTuple):
     """The fit. Matrices have a row for each class of choosers, and a column for each other."""
 
     choosers: Ints
@@ -33,7 +33,7 @@ class Guide(NamedTuple):
     """How many paths of each class stay unmatched, on average."""
 
 
-def guide(paths: EvenPaths) -> Guide:
+def mean_field(paths: EvenPaths) -> MeanField:
     """Fit x and y, each class's chance to stay unmatched, so that two paths match with the chance
     x gain y."""
     small, large, gains = paths.rows, paths.columns, paths.gains
@@ -54,31 +54,34 @@ def guide(paths: EvenPaths) -> Guide:
         y *= (surplus + math.sqrt(surplus**2 + 4 * left * spare)) / (2 * spare)
     odds = gains * (counts * y)
     chances = np.ascontiguousarray(odds / (1 + odds.sum(axis=1, keepdims=True)))
-    return Guide(small.classes, counts, np.ascontiguousarray(gains), chances, counts * y)
+    return MeanField(small.classes, counts, np.ascontiguousarray(gains), chances, counts * y)
 
 
 @kernel
-def log_estimates(guide: Guide, logs: Floats, rng: Random) -> None:
-    """Fill `logs` with the logarithms of independent estimates."""
-    choosers, counts, gains, chances, spare = guide
+def weigh_matchings(fit: MeanField, logs: Floats, taken: Ints, rng: Random) -> None:
+    """Fill `logs` with the logarithms of independent estimates, and `taken` with their matchings:
+    for each path of the smaller side, the number of its path on the other, or `UNMATCHED`."""
+    choosers, counts, gains, chances, spare = fit
     classes = len(counts)
-    odds, all_wanted = np.ones(classes + 1), np.zeros(classes)
+    odds, all_wanted, firsts = np.ones(classes + 1), np.zeros(classes), np.cumsum(counts) - counts
+    order, pool = np.arange(len(choosers)), np.arange(counts.sum())
     for chooser in choosers:
         for c in range(classes):
             all_wanted[c] += chances[chooser, c]
     for draw in range(len(logs)):
-        order, free, wanted = choosers.copy(), counts.copy(), all_wanted.copy()
+        free, wanted = counts.copy(), all_wanted.copy()
         logs[draw] = 0
         for turn in range(len(order)):
-            drawn = turn + below(len(order) - turn, rng)
-            chooser, order[drawn] = order[drawn], order[turn]
-            total = 1.0
+            path = take(order, 0, len(order) - turn, rng)
+            chooser, total = choosers[path], 1.0
             for c in range(classes):
                 wanted[c] = max(wanted[c] - chances[chooser, c], 0)
                 odds[c] = free[c] * gains[chooser, c] * spare[c] / (spare[c] + wanted[c])
                 total += odds[c]
             c = weighted(odds, classes + 1, total, rng)
+            taken[draw, path] = UNMATCHED
             if c < classes:
                 total *= (spare[c] + wanted[c]) / spare[c]
+                taken[draw, path] = take(pool, firsts[c], free[c], rng)
                 free[c] -= 1
             logs[draw] += np.log(total)

@@ -51,9 +51,9 @@ class Particles(_ForPairs):
     )
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
-        from rearrange_reversal.pairwise.particles import ParticleChain
+        from rearrange_reversal.pairwise.particles import ReversalParticles
 
-        return ParticleChain(_parts(problem), self.population, self.tabled, budget, rng)
+        return ReversalParticles(_parts(problem), self.population, self.tabled, budget, rng)
 
 
 @frozen

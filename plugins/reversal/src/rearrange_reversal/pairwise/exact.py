@@ -12,7 +12,7 @@ from itertools import islice
 import numpy as np
 from flint import fmpz
 
-from rearrange.breakpoint_graph.interleaving import factorial, interleaved
+from rearrange.breakpoint_graph import factorial, interleaved
 from rearrange.plugin import Array, Budget, Draws, Independent, Ints, OverBudget, Random, current
 from rearrange_reversal.diagram import operations_of
 from rearrange_reversal.pairwise import table as kernels

@@ -14,10 +14,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.breakpoint_graph.cycles import log_u
-from rearrange.kernels import below, borrowing, inlined
+from rearrange.breakpoint_graph import log_u
+from rearrange.kernels import below, borrowing, copy_into, inlined
 from rearrange.plugin import Array, Floats, Ints, Random
-from rearrange_reversal.diagram import copy_into, mirror, pair_code
+from rearrange_reversal.diagram import mirror, pair_code
 from rearrange_reversal.distance import Survey
 
 CYCLE = np.dtype([("length", np.int64), ("mass", np.float64)])

@@ -8,7 +8,7 @@ leaves a bad component cannot end sorted, and dies later by itself.
 While hurdles remain, a step cuts or merges them with about the chance that the next step of a
 uniform scenario does: the share of the distance that is locked in bad components.
 
-Resampling favours particles by their weight times their *promise*, and then divides the promise
+Resampling favours particles by their weight times their *look-ahead weight*, and then divides that
 out, so that it changes the variance and not the mean. Particles with different penalties are never
 compared. The mean weight at the end is an unbiased estimate of scenarios / (distance! prod u).
 """
@@ -18,9 +18,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import borrowing, inlined, kernel
+from rearrange.kernels import borrowing, copy_into, inlined, kernel, resample
 from rearrange.plugin import Array, Floats, Ints, Random
-from rearrange_reversal.diagram import copy_into
 from rearrange_reversal.distance import blank_survey
 from rearrange_reversal.hurdles import blank_slots
 from rearrange_reversal.pairwise.clearing import Room, clear, inspect
@@ -36,7 +35,7 @@ from rearrange_reversal.pairwise.guide import (
 _PARTICLE = np.dtype(
     [
         ("log_weight", np.float64),
-        ("log_promise", np.float64),
+        ("log_look_ahead", np.float64),
         ("log_hurdles", np.float64),  # About how much the hurdles multiply the DCJ count.
         ("mass", np.float64),
         ("cycles", np.int32),
@@ -45,12 +44,10 @@ _PARTICLE = np.dtype(
     ]
 )
 _FORESIGHT = 1.5
-"""The promise is the share of DCJ mass that belongs to reversals, to this power."""
-_RESAMPLE_BELOW = 0.9
-"""The effective share of the particles."""
+"""The look-ahead weight is the share of DCJ mass that belongs to reversals, to this power."""
 
 
-class Population(NamedTuple):
+class ParticleArrays(NamedTuple):
     """The first axis is the particle, or the step and then the particle."""
 
     particles: Array
@@ -62,9 +59,9 @@ class Population(NamedTuple):
     """The particle that it was copied from just before."""
 
 
-def blank_population(size: int, gaps: int, distance: int) -> Population:
+def blank_arrays(size: int, gaps: int, distance: int) -> ParticleArrays:
     """Room for so many particles."""
-    return Population(
+    return ParticleArrays(
         np.empty(size, _PARTICLE),
         np.empty((size, 2 * gaps), np.int32),
         np.empty((size, gaps // 2 + 1), CYCLE),
@@ -75,36 +72,48 @@ def blank_population(size: int, gaps: int, distance: int) -> Population:
 
 @kernel
 def grow(
-    start: Ints, herd: Population, guide: Guide, room_for: int, begin: int, end: int, rng: Random
+    start: Ints,
+    population: ParticleArrays,
+    guide: Guide,
+    room_for: int,
+    begin: int,
+    end: int,
+    rng: Random,
 ) -> None:
     """Take the steps from `begin` to `end`. `room_for` bounds the number of cuts and merges."""
-    gaps, (distance, size) = len(start) // 2, herd.codes.shape
+    gaps, (distance, size) = len(start) // 2, population.codes.shape
     clearing, surveys = np.empty(room_for, np.int64), (blank_survey(gaps), blank_survey(gaps))
     room = Room(start.copy(), surveys[0], surveys[1], blank_slots(gaps), clearing, np.empty(gaps))
-    members, weights = np.empty((2, size), np.int32), np.empty(size)
+    members, scores = np.empty((2, size), np.int32), np.empty(size)
     if begin == 0:
-        _begin(herd, guide, room)
+        _begin(population, guide, room)
     for step in range(begin, end):
-        _resample(herd, herd.parents[step], members[0], members[1], weights, rng)
-        _step(herd, step, distance - step, guide, room, rng)
+        _resample(population, population.parents[step], members[0], members[1], scores, rng)
+        _step(population, step, distance - step, guide, room, rng)
 
 
 @borrowing
-def _begin(herd: Population, guide: Guide, room: Room) -> None:
-    first, distance = herd.particles[0], len(herd.codes)
+def _begin(population: ParticleArrays, guide: Guide, room: Room) -> None:
+    first, distance = population.particles[0], len(population.codes)
     first.log_weight = 0.0
     inspect(first, distance, room.mate, room.survey, room.ease)
-    first.cycles = read_cycles(room.mate, room.survey, herd.entries[0], herd.cycles[0])
-    _weigh(first, herd.entries[0], herd.cycles[0], distance, guide.masses)
-    for other in range(1, len(herd.particles)):
-        _copy(herd, other, other - 1)
+    first.cycles = read_cycles(room.mate, room.survey, population.entries[0], population.cycles[0])
+    _weigh(first, population.entries[0], population.cycles[0], distance, guide.masses)
+    for other in range(1, len(population.particles)):
+        _copy(population, other, other - 1)
 
 
 @borrowing
-def _step(herd: Population, step: int, left: int, guide: Guide, room: Room, rng: Random) -> None:
+def _step(
+    population: ParticleArrays, step: int, left: int, guide: Guide, room: Room, rng: Random
+) -> None:
     """Move each living particle, which has `left` steps to go."""
-    for index in range(len(herd.particles)):
-        particle, entries, cycles = herd.particles[index], herd.entries[index], herd.cycles[index]
+    for index in range(len(population.particles)):
+        particle, entries, cycles = (
+            population.particles[index],
+            population.entries[index],
+            population.cycles[index],
+        )
         if particle.log_weight == -np.inf:
             continue
         clearing = min(particle.locked / left, 0.9) if particle.mass > 0 else 1.0
@@ -118,7 +127,7 @@ def _step(herd: Population, step: int, left: int, guide: Guide, room: Room, rng:
                 entries, cycles, particle.cycles, particle.mass, guide, rng
             )
             factor *= particle.mass / (1 - clearing)
-        herd.codes[step, index] = code
+        population.codes[step, index] = code
         particle.log_weight += math.log(factor / left)
         if left > 1:
             _weigh(particle, entries, cycles, left - 1, guide.masses)
@@ -127,31 +136,38 @@ def _step(herd: Population, step: int, left: int, guide: Guide, room: Room, rng:
 @inlined
 def _weigh(particle: Any, entries: Ints, cycles: Array, left: int, masses: Floats) -> None:
     particle.mass = weigh_cycles(entries, cycles[: particle.cycles], masses)
-    particle.log_promise = particle.log_hurdles
+    particle.log_look_ahead = particle.log_hurdles
     if particle.penalty:  # As if half of the mass in the bad components were that of reversals.
-        particle.log_promise += _FORESIGHT * math.log((particle.mass + particle.locked / 2) / left)
+        particle.log_look_ahead += _FORESIGHT * math.log(
+            (particle.mass + particle.locked / 2) / left
+        )
     elif particle.mass > 0:
-        particle.log_promise += _FORESIGHT * math.log(particle.mass / left)
+        particle.log_look_ahead += _FORESIGHT * math.log(particle.mass / left)
     else:
         particle.log_weight = -np.inf
 
 
 @borrowing
-def _copy(herd: Population, new: int, old: int) -> None:
-    herd.particles[new] = herd.particles[old]
+def _copy(population: ParticleArrays, new: int, old: int) -> None:
+    population.particles[new] = population.particles[old]
     size = 0
-    for index in range(herd.particles[old].cycles):
-        herd.cycles[new, index] = herd.cycles[old, index]
-        size += herd.cycles[old, index].length
-    copy_into(herd.entries[new], herd.entries[old, :size])
+    for index in range(population.particles[old].cycles):
+        population.cycles[new, index] = population.cycles[old, index]
+        size += population.cycles[old, index].length
+    copy_into(population.entries[new], population.entries[old, :size])
 
 
 @borrowing
 def _resample(
-    herd: Population, parents: Ints, members: Ints, copies: Ints, weights: Floats, rng: Random
+    population: ParticleArrays,
+    parents: Ints,
+    members: Ints,
+    sources: Ints,
+    scores: Floats,
+    rng: Random,
 ) -> None:
     """Resample the particles of each penalty among themselves. The dead join the nearest."""
-    particles, lowest, highest = herd.particles, np.iinfo(np.int32).max, 0
+    particles, lowest, highest = population.particles, np.iinfo(np.int32).max, 0
     for index in range(len(particles)):
         parents[index] = index
         if particles[index].log_weight > -np.inf:
@@ -159,61 +175,13 @@ def _resample(
             lowest, highest = min(lowest, penalty), max(highest, penalty)
     for penalty in range(lowest, highest + 1):
         count = 0
-        for index in range(len(particles)):
-            members[count] = index
-            count += penalty == min(max(particles[index].penalty, lowest), highest)
-        log_mean = _offspring(particles, members[:count], copies, weights, rng)
-        if not math.isnan(log_mean):
-            _breed(herd, members[:count], copies, log_mean, parents)
-
-
-@borrowing
-def _offspring(
-    particles: Array, members: Ints, copies: Ints, weights: Floats, rng: Random
-) -> float:
-    """Systematic resampling. Returns the log of the mean promised weight, or NaN to do nothing."""
-    count, largest = len(members), -np.inf
-    for place in range(count):
-        weights[place] = (
-            particles[members[place]].log_weight + particles[members[place]].log_promise
-        )
-        largest = max(largest, weights[place])
-    total = squares = 0.0
-    for place in range(count):
-        weights[place] = math.exp(weights[place] - largest)
-        total, squares = total + weights[place], squares + weights[place] ** 2
-    if not total**2 < _RESAMPLE_BELOW * count * squares:
-        return np.nan
-    offset, running, placed = rng.random(), 0.0, 0
-    for place in range(count):
-        running += weights[place]
-        copies[place] = min(int(running / total * count + offset), count) - placed
-        placed += copies[place]
-    return largest + math.log(total / count)
-
-
-@inlined
-def _breed(herd: Population, members: Ints, copies: Ints, log_mean: float, parents: Ints) -> None:
-    """Survivors stay where they are, and their copies take the places of the rest."""
-    free = 0
-    for place in range(len(members)):
-        old = members[place]
-        if copies[place]:
-            herd.particles[old].log_weight = log_mean - herd.particles[old].log_promise
-        for _ in range(1, copies[place]):
-            while copies[free]:
-                free += 1
-            _copy(herd, members[free], old)
-            parents[members[free]], free = old, free + 1
-
-
-@kernel
-def lineages(herd: Population, chosen: Ints) -> tuple[Ints, Ints]:
-    """The scenarios of some finished particles, and the first particle that each descends from."""
-    distance = len(herd.codes)
-    codes, founders = np.empty((len(chosen), distance), np.int64), chosen.copy()
-    for step in range(distance - 1, -1, -1):
-        for row in range(len(chosen)):
-            codes[row, step] = herd.codes[step, founders[row]]
-            founders[row] = herd.parents[step, founders[row]]
-    return codes, founders
+        for index, particle in enumerate(particles):
+            members[count], scores[count] = index, particle.log_weight + particle.log_look_ahead
+            count += penalty == min(max(particle.penalty, lowest), highest)
+        log_mean = resample(scores[:count], sources, rng)
+        for place in range(0 if math.isnan(log_mean) else count):
+            new, old = members[place], members[sources[place]]
+            if new != old:
+                _copy(population, new, old)
+            particles[new].log_weight = log_mean - particles[new].log_look_ahead
+            parents[new] = old

@@ -13,9 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import below, borrowing, kernel
+from rearrange.kernels import below, borrowing, copy_into, kernel
 from rearrange.plugin import Array, Budget, Chain, Draws, Ints, Random
-from rearrange_reversal.diagram import copy_into, pair_of, reverse
+from rearrange_reversal.diagram import pair_of, reverse
 from rearrange_reversal.pairwise.frame import Frame
 from rearrange_reversal.replaying import named_moves
 from rearrange_reversal.steps import Bench, blank_bench, list_steps

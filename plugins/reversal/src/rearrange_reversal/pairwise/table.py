@@ -13,10 +13,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import borrowing, inlined, kernel
+from rearrange.kernels import borrowing, copy_into, inlined, kernel
 from rearrange.plugin import Array, Floats, Ints
 from rearrange_reversal.diagram import (
-    copy_into,
     extract,
     pair_of,
     reverse,

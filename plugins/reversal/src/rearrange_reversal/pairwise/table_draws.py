@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import below, borrowing, inlined, kernel
+from rearrange.kernels import below, borrowing, copy_into, inlined, kernel
 from rearrange.plugin import Ints, Random
 from rearrange_reversal.diagram import (
-    copy_into,
     extract,
     flip,
     name_move,

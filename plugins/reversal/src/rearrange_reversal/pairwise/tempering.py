@@ -15,10 +15,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.breakpoint_graph.splits import draw_splits
-from rearrange.kernels import below, borrowing, kernel
+from rearrange.breakpoint_graph import draw_splits
+from rearrange.kernels import below, borrowing, copy_into, kernel
 from rearrange.plugin import Array, Budget, Chain, Declined, Draws, Floats, Ints, Random
-from rearrange_reversal.diagram import copy_into
 from rearrange_reversal.pairwise.frame import Frame
 from rearrange_reversal.replaying import rejoin
 from rearrange_reversal.sorting import sorting_moves

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import below, borrowing, inlined, kernel
+from rearrange.kernels import below, borrowing, copy_into, inlined, kernel
 from rearrange.plugin import Array, Budget, Floats, Ints, Random, Stretches
-from rearrange_reversal.diagram import copy_into, flip, pair_code, pair_of, perform, reverse
+from rearrange_reversal.diagram import flip, pair_code, pair_of, perform, reverse
 from rearrange_reversal.pairwise.frame import Frame
 from rearrange_reversal.replaying import rejoin
 from rearrange_reversal.steps import Bench, blank_bench, list_steps
