@@ -15,6 +15,7 @@ from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import Chain, Improved, Independent, Marginals, Sampler, Solutions
 from rearrange.interfaces.single_chromosome import SingleChromosome
 from rearrange.interfaces.statistic import Statistic
+from rearrange.interfaces.target import Parsimony, Posterior
 from rearrange.samplers.enumerated import listed
 from rearrange.samplers.particles.chain import ParticleChain
 from rearrange.samplers.particles.proposal import Population, Proposal
@@ -42,8 +43,10 @@ __all__ = [
     "Marginals",
     "Model",
     "OverBudget",
+    "Parsimony",
     "ParticleChain",
     "Population",
+    "Posterior",
     "Problem",
     "Proposal",
     "Random",

@@ -1,12 +1,14 @@
 """The double cut and join model (Yancopoulos, Attie and Friedberg)."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import ClassVar
 
 import numpy as np
 
-from rearrange.plugin import Arrangement, Ints, Model, Random
+from rearrange.plugin import Arrangement, Genome, Ints, Model, Random, a_few
+
+RING_KINDS = ("excision", "integration", "circularisation", "linearisation")
 
 
 class DCJ(Model):
@@ -19,10 +21,7 @@ class DCJ(Model):
         "terminal translocation",
         "fusion",
         "fission",
-        "excision",
-        "integration",
-        "circularisation",
-        "linearisation",
+        *RING_KINDS,
     )
 
     def moves(self, genome: Arrangement) -> Iterator[Arrangement]:
@@ -58,6 +57,28 @@ class DCJ(Model):
         from rearrange_dcj.kinds import classify
 
         return classify(start.partners, scenarios)
+
+    def caveats(
+        self, genomes: Mapping[str, Genome], kinds: Mapping[str, float], rings: Mapping[str, float]
+    ) -> Iterator[str]:
+        """Say how often the solutions have rings, if the genomes have none."""
+        found = []
+        if operations := sum(kinds.get(kind, 0) for kind in RING_KINDS):
+            total = sum(kinds.values())
+            found.append(f"{_mean(operations)} of {total:,.0f} operations make or remove a ring")
+        if shares := {name: share for name, share in rings.items() if share}:
+            often = sorted(shares, key=lambda name: -shares[name])
+            listed = (f"{name} in {_mean(100 * shares[name])}%" for name in often)
+            found.append(f"ancestors have a ring ({a_few(listed, 3)} of the draws)")
+        if found and not any(genome.circular.any() for genome in genomes.values()):
+            yield (
+                f"These genomes have no circular chromosome, yet {', and '.join(found)}. "
+                "--model restricted-dcj has no ring in any ancestor, and counts transpositions."
+            )
+
+
+def _mean(value: float) -> str:
+    return f"{value:,.0f}" if value >= 10 else f"{value:.2g}"
 
 
 @cache

@@ -13,9 +13,9 @@ import numpy as np
 from attrs import frozen
 
 from rearrange.plugin import Arrangement, Genome, InputError, Ints, Model, Random, a_few, along
-from rearrange_dcj.model import DCJ
+from rearrange_dcj.model import DCJ, RING_KINDS
 
-_TRANSPOSITION = DCJ.kinds.index("excision")
+_TRANSPOSITION = DCJ.kinds.index(RING_KINDS[0])
 """The kinds of DCJ from this one on make or remove a ring."""
 
 
@@ -26,6 +26,7 @@ class RestrictedDCJ(DCJ):
     name = "restricted-dcj"
     kinds = (*DCJ.kinds[:_TRANSPOSITION], "transposition")
     kind_costs: ClassVar[Mapping[str, int]] = {"transposition": 2}
+    tree_problem = "tree-scenario"
 
     circular: bool | None = None
     """Whether a regular genome is one circle. If None, each call decides: it is, unless the
