@@ -1,5 +1,7 @@
 """Files as users really save them read like clean ones, or get a message that names the cause."""
 
+import gzip
+
 import pytest
 
 from rearrange import InputError, format_orders, from_permutation, parse_genomes, read_genomes
@@ -68,11 +70,6 @@ def test_block_orders_read_the_same_however_they_are_written(text):
 
 def test_written_block_orders_read_back():
     assert format_orders(parse_genomes(CLEAN)) == CLEAN
-
-
-def test_lines_without_any_end_are_one_chromosome_and_get_a_note(caplog):
-    assert written(parse_genomes(">a\n1 2\n3 4")) == {"a": "1 2 3 4 $"}
-    assert "marks no chromosome's end" in caplog.text
 
 
 def test_gene_names_are_blocks():
@@ -161,8 +158,35 @@ def test_what_cannot_be_read_gets_the_line_and_the_cause(text, message):
 
 
 def test_a_binary_or_absent_file_is_named(tmp_path):
-    (tmp_path / "x.gz").write_bytes(b"\x1f\x8b\x08\xff")
-    with pytest.raises(InputError, match=r"x\.gz, line 1: this is not UTF-8"):
+    (tmp_path / "x.bz2").write_bytes(b"BZh9\xff")
+    with pytest.raises(InputError, match=r"x\.bz2, line 1: this is not UTF-8"):
+        read_genomes(tmp_path / "x.bz2")
+    (tmp_path / "x.gz").write_bytes(gzip.compress(CLEAN.encode())[:-9])
+    with pytest.raises(InputError, match=r"x\.gz: the gzipped file is damaged"):
         read_genomes(tmp_path / "x.gz")
     with pytest.raises(InputError, match="nothing: cannot be read"):
         read_genomes(tmp_path / "nothing")
+
+
+def test_a_gzipped_file_reads_like_the_plain_one(tmp_path):
+    (tmp_path / "x").write_bytes(gzip.compress(CLEAN.encode()))
+    assert read_genomes(tmp_path / "x") == parse_genomes(CLEAN)
+
+
+def test_sibelia_counts_from_one_and_maf2synteny_from_zero():
+    def first_span(text):
+        return next(iter(parse_genomes(text).values())).spans[0].tolist()
+
+    assert first_span(SIBELIA) == [99, 200]
+    assert first_span(SIBELIA.replace("1\n", "0\n").replace("#0", "#1")) == [100, 200]
+
+
+def test_a_data_frame_is_read_as_a_table():
+    import pandas
+
+    frame = pandas.DataFrame(PLACED, columns=["genome", "chr", "block", "start", "end", "strand"])
+    assert written(read_genomes(frame)) == written(read_genomes(frame.set_index("block"))) == LINEAR
+    with pytest.raises(InputError, match=r"the data frame, line 1: .* no column named end"):
+        read_genomes(frame.drop(columns="end"))
+    with pytest.raises(InputError, match="A path or a data frame is needed, not int"):
+        read_genomes(3)

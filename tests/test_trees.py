@@ -23,7 +23,7 @@ def test_a_tree_reads_the_same_however_it_is_written(text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("(a,b);(a,b);", "holds several trees"),
+        ("((a,b),c);((a,c),b);", "holds several trees"),
         ("((a,b),c;", "malformed"),
         ("((a,b),a);", "two leaves are named 'a'"),
         ("(a,,b);", "no name"),

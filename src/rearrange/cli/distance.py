@@ -17,11 +17,15 @@ def distance(
     as_json: shared.Json = False,
     tsv: Annotated[bool, Option("--tsv", help="Print a tab-separated matrix.")] = False,
     phylip: Annotated[bool, Option("--phylip", help="Print a PHYLIP distance matrix.")] = False,
+    relaxed: Annotated[
+        bool, Option("--relaxed-phylip", help="The same, with names of any length.")
+    ] = False,
 ) -> None:
     """The distance between every two genomes."""
     from rearrange.cli.reading import read
     from rearrange.commands.distances import distances
 
+    phylip |= relaxed
     if as_json + tsv + phylip > 1:
         raise InputError("Choose one of --json, --tsv and --phylip.")
     found = read(given, model, for_a_program=as_json or tsv or phylip)
@@ -37,7 +41,7 @@ def distance(
     if as_json:
         say(json.dumps(result.as_json()))
     elif tsv or phylip:
-        write((result.tsv() if tsv else result.phylip()).encode())
+        write((result.tsv() if tsv else result.phylip(relaxed)).encode())
     else:
         rows = enumerate(zip(result.names, result.matrix.tolist(), strict=True), 1)
         width = len(str(len(result.names)))

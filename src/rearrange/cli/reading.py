@@ -60,9 +60,16 @@ def read(
         paths["tree"] = given.tree or (bundled.tree_file if wants_tree else None)
         circular |= bundled.circular
     files = {role: Source.read(path) for role, path in paths.items() if path is not None}
+    tree = read_tree(files["tree"]) if "tree" in files else None
     if given.permutation is None:
-        names, exclude = files.get("names"), given.exclude or ()
-        genomes = read_genomes(files["genomes"], circular=circular, names=names, exclude=exclude)
+        genomes = read_genomes(
+            files["genomes"],
+            circular=circular,
+            names=files.get("names"),
+            exclude=given.exclude or (),
+            pick=given.pick,
+            tree=tree,
+        )
     elif given.names or given.exclude:
         raise InputError("--names and --exclude apply to a file, not to --permutation.")
     else:
@@ -70,7 +77,7 @@ def read(
     record = {name: value for name, value in vars(given).items() if value and name not in paths}
     for role, source in files.items():
         record[role] = {"file": Path(source.name).name, "sha256": source.checksum}
-    return Read(genomes, read_tree(files["tree"]) if "tree" in files else None, record)
+    return Read(genomes, tree, record)
 
 
 def read_problem(

@@ -1,8 +1,10 @@
 """Distances between genomes."""
 
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
+from itertools import count
 
 import numpy as np
 from attrs import frozen
@@ -19,6 +21,8 @@ from rearrange.genomes.shared_blocks import on_equal_blocks
 from rearrange.genomes.tree import Tree
 from rearrange.interfaces.budget import current
 from rearrange.interfaces.model import Model
+
+_NAME_BYTES = 10
 
 
 def distance(
@@ -64,14 +68,50 @@ class Distances:
         rows = zip(self.names, self.matrix.tolist(), strict=True)
         return format_tsv(["genome", *self.names], ([name, *row] for name, row in rows))
 
-    def phylip(self) -> str:
-        """A square PHYLIP matrix. Names are kept whole, with `_` for spaces and Newick's marks."""
-        names = [re.sub(r"[\s()\[\]:;,']", "_", name) for name in self.names]
-        if len(set(names)) < len(names):
+    def phylip(self, relaxed: bool = False) -> str:
+        """A square PHYLIP matrix, with `_` for spaces and Newick's marks in the names.
+
+        PHYLIP's own programs need names of ten bytes at most, so longer ones are shortened, with a
+        notice of how. `relaxed` keeps them whole, as FastME and others allow.
+        """
+        whole = [re.sub(r"[\s()\[\]:;,']", "_", name) for name in self.names]
+        if len(set(whole)) < len(whole):
             raise InputError("Some names would be the same in PHYLIP format. Use --names.")
-        rows = zip(names, self.matrix.tolist(), strict=True)
-        lines = (f"{name:<10} {' '.join(map(str, row))}\n" for name, row in rows)
+        names = whole if relaxed else _shortened(whole)
+        if names != whole:
+            pairs = zip(names, whole, self.names, strict=True)
+            logging.getLogger("rearrange").warning(
+                "PHYLIP takes names of ten characters; --relaxed-phylip keeps them whole. %s.",
+                ", ".join(f"{short} is {name}" for short, long, name in pairs if short != long),
+            )
+        lines = (
+            f"{name}{' ' * (_NAME_BYTES - len(name.encode()))} {' '.join(map(str, row))}\n"
+            for name, row in zip(names, self.matrix.tolist(), strict=True)
+        )
         return f"{len(names)}\n" + "".join(lines)
+
+
+def _shortened(names: list[str]) -> list[str]:
+    """Distinct names of ten bytes: the start of each, with as little of its end as tells them
+    apart, or else with a number."""
+
+    def cut(name: str, ending: bytes) -> str:
+        if len(name.encode()) <= _NAME_BYTES:
+            return name
+        return (name.encode()[: _NAME_BYTES - len(ending)] + ending).decode(errors="ignore")
+
+    for tail in (0, 5, 7, 10):
+        short = [cut(name, name.encode()[-tail:] if tail else b"") for name in names]
+        if len(set(short)) == len(short):
+            return short
+    taken = set(names)
+    numbered = (f"~{number}".encode() for number in count(1))
+    return [
+        name
+        if len(name.encode()) <= _NAME_BYTES
+        else next(short for ending in numbered if (short := cut(name, ending)) not in taken)
+        for name in names
+    ]
 
 
 def distances(

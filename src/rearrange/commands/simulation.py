@@ -1,19 +1,23 @@
 """Evolve genomes along a tree under any model, and keep the true history."""
 
 import json
+import os
+from collections.abc import Mapping
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from attrs import frozen
 
 from rearrange.arrays import Ints, Random
-from rearrange.discovery.registry import registry
+from rearrange.discovery.registry import model_named, registry
 from rearrange.engine.request import whole
 from rearrange.engine.seeds import Purpose, settled, stream
 from rearrange.errors import InputError
 from rearrange.formats.jsonlines import JsonLines
-from rearrange.formats.orders import format_orders
 from rearrange.formats.source import StrPath
+from rearrange.formats.trees import parse_tree
 from rearrange.genomes.genome import Genome
 from rearrange.genomes.operations import applied, widened
 from rearrange.genomes.tree import Tree
@@ -22,7 +26,9 @@ from rearrange.interfaces.model import Model
 from rearrange.interfaces.problem import Problem
 from rearrange.limits import check_limit
 from rearrange.results.solution import Group, Solution
-from rearrange.storage.files import write_text
+from rearrange.storage.files import replacing
+
+_HISTORY = "history.json"
 
 
 @frozen(eq=False)
@@ -39,23 +45,30 @@ class Simulation:
 
     def text(self) -> str:
         """The leaves as block orders, under a comment that says how they were made."""
-        made = f"{self.history.score} {self.model} operations, seed {self.seed}"
-        return f"# Simulated by rearrange: {made}.\n" + format_orders(self.genomes)
+        return _genomes_text(self.as_json())
 
     def write(self, folder: StrPath, overwrite: bool = False) -> None:
-        """Write the genomes, the tree with its true lengths, the ancestors and the history."""
-        texts = {
-            "genomes.txt": self.text(),
-            "tree.nwk": self.tree.newick(list(self.history.lengths.values())) + "\n",
-            "ancestors.txt": "# Simulated ancestors.\n" + format_orders(self.history.ancestors),
-            "history.json": json.dumps(self.as_json()) + "\n",
-        }
-        folder = Path(folder)
-        if not overwrite and (taken := [name for name in texts if (folder / name).exists()]):
+        """Write the genomes, the tree with its true lengths, the ancestors and the history.
+
+        `overwrite` replaces only what an earlier simulation wrote, and has not changed since.
+        """
+        folder, texts = Path(folder), _texts(self.as_json())
+        taken = [name for name in texts if os.path.lexists(folder / name)]
+        earlier = _simulated_files(folder)
+        if foreign := [name for name in taken if name not in earlier]:
+            raise InputError(
+                f"{folder / foreign[0]} exists, and is not as a simulation wrote it. Move it, or "
+                "choose another folder."
+            )
+        if taken and not overwrite:
             raise InputError(f"{folder / taken[0]} exists. Replace it with --overwrite.")
         folder.mkdir(parents=True, exist_ok=True)
-        for name, text in texts.items():
-            write_text(folder / name, text)
+        with ExitStack() as stack:  # No file takes its name until all are on the disk.
+            for name, text in texts.items():
+                file = stack.enter_context(replacing(folder / name))
+                file.write(text.encode())
+                file.flush()
+                os.fsync(file.fileno())
 
     def as_json(self) -> dict[str, object]:
         """The history as `sample --json` prints a draw, with the genomes and the tree."""
@@ -63,6 +76,40 @@ class Simulation:
         about = {"simulated": True, "model": self.model, "seed": self.seed}
         found = {"score": self.history.score, "tree": self.tree.newick(), "genomes": genomes}
         return about | found | self.history.as_json()
+
+
+def _orders_text(genomes: Mapping[str, list[str]]) -> str:
+    return "".join("\n".join([f">{name}", *lines, ""]) for name, lines in genomes.items())
+
+
+def _genomes_text(history: Mapping[str, Any]) -> str:
+    made = f"{history['score']} {history['model']} operations, seed {history['seed']}"
+    return f"# Simulated by rearrange: {made}.\n" + _orders_text(history["genomes"])
+
+
+def _texts(history: Mapping[str, Any]) -> dict[str, str]:
+    """Each file of a simulation. All follow from the last, which so tells what an earlier wrote."""
+    tree = parse_tree(history["tree"])
+    lengths = [len(history["scenarios"][name]) for name in tree.names[1:]]
+    return {
+        "genomes.txt": _genomes_text(history),
+        "tree.nwk": tree.newick(lengths) + "\n",
+        "ancestors.txt": "# Simulated ancestors.\n" + _orders_text(history["ancestors"]),
+        _HISTORY: json.dumps(history) + "\n",
+    }
+
+
+def _simulated_files(folder: Path) -> list[str]:
+    """The files in a folder that are just as a simulation wrote them."""
+    try:
+        texts = _texts(json.loads((folder / _HISTORY).read_bytes()))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return []
+    return [
+        name
+        for name, text in texts.items()
+        if (folder / name).is_file() and (folder / name).read_bytes() == text.encode()
+    ]
 
 
 def simulate(
@@ -99,7 +146,7 @@ def simulate(
         scenarios.append(model.wander(at[parent], length, rng))
         at.append(applied(at[parent], scenarios[-1]))
     genomes = {leaf: Genome.from_arrangement(at[leaf], root.blocks) for leaf in tree.leaves}
-    problem = Problem("tree-scenario", model, tree, genomes)
+    problem = Problem("tree-scenario", model, tree, genomes, model_named=model_named)
     truth = Draws(
         np.array([[len(scenario) for scenario in scenarios]], np.int32),
         Labelings.from_dense(np.array([[at[node].partners for node in problem.ancestors]])),

@@ -1,19 +1,21 @@
 """Read genomes in whichever format they are."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
 import numpy as np
 from attrs import evolve
 
 from rearrange.errors import InputError
-from rearrange.formats import coordinates, sibelia
+from rearrange.formats import coordinates, gff, sibelia
+from rearrange.formats.context import Context
 from rearrange.formats.orders import parse_orders
-from rearrange.formats.records import excluding, read_names, regrouped
-from rearrange.formats.source import Source, StrPath
+from rearrange.formats.records import excluding, patterns_of, read_names, regrouped, without_faults
+from rearrange.formats.source import Readable, Source
 from rearrange.formats.tables import parse_table
 from rearrange.genomes.genome import Genome
+from rearrange.genomes.tree import Tree
 
 _TABLE = "a table with the columns genome, chromosome, block, start, end and strand"
 _PAIRWISE = {
@@ -28,24 +30,29 @@ _PAIRWISE = {
 
 
 def read_genomes(
-    path: StrPath | Source,
+    path: Readable,
     *,
     circular: bool = False,
-    names: StrPath | Source | Mapping[str, str] | None = None,
+    names: "Readable | Mapping[str, str] | None" = None,
     exclude: str | Iterable[str] = (),
+    pick: str | Sequence[str] | None = None,
+    tree: Tree | None = None,
 ) -> dict[str, Genome]:
     """Read a file of genomes, or standard input for `-`. The content tells the format.
 
     `circular` closes every chromosome. `names` maps records to genome names, and so renames and
     groups them. `exclude` drops the sequences whose names match a pattern such as `*_random`.
+    `pick` and `tree` say which genomes will be used, so that a fault in another does not matter.
     """
-    source = path if isinstance(path, Source) else Source.read(path)
-    genomes = _parse(source)
-    if not any(len(genome.order) for genome in genomes.values()):
+    source, context = Source.of(path), Context.of(pick, tree)
+    genomes = _parse(source, context)
+    if not (context.faults or any(len(genome.order) for genome in genomes.values())):
         raise source.error(0, "there are no blocks in this file.")
     if names is not None and not isinstance(names, Mapping):
-        names = read_names(names if isinstance(names, Source) else Source.read(names), genomes)
-    genomes = excluding(genomes, [exclude] if isinstance(exclude, str) else list(exclude))
+        records = dict.fromkeys([*genomes, *(record for record, _ in context.faults)])
+        names = read_names(Source.of(names), records)
+    patterns = patterns_of(exclude)
+    genomes = excluding(without_faults(genomes, context, names or {}, patterns), patterns)
     if names is not None:
         genomes = regrouped(genomes, names)
     if circular:
@@ -64,7 +71,9 @@ def from_permutation(
     """The genome `source`, as written, and the genome `target`, with its blocks in order."""
     text = permutation if isinstance(permutation, str) else " ".join(map(str, permutation))
     try:
-        written = Source("the permutation", ">source\n" + " ".join(text.strip("[] ").split()))
+        written = Source(
+            "the permutation", ">source\n" + " ".join(text.strip("[] ").replace(",", " ").split())
+        )
         source = read_genomes(written, circular=circular)["source"]
     except InputError as error:
         raise InputError(re.sub(r", line \d+", "", str(error), count=1)) from None
@@ -74,17 +83,31 @@ def from_permutation(
     return {"source": source, "target": Genome(source.blocks, order, np.array([0, size]), closed)}
 
 
-def _parse(source: Source) -> dict[str, Genome]:
+def _parse(source: Source, context: Context) -> dict[str, Genome]:
     filled = ((index, line) for index, line in enumerate(source.lines) if line)
     opening = [(index, line[:2000]) for index, line in islice(filled, 200)]
     if not opening:
         raise source.error(0, "the file is empty.")
     if any(sibelia.HEADER.match(line) for _, line in opening):
-        return sibelia.parse_sibelia(source)
+        return sibelia.parse_sibelia(source, context)
+    features = (gff.FEATURE.match(line) for line in source.lines)
+    if (
+        feature := next(
+            filter(None, islice(features, 100_000 if "##" in source.text[:99] else 200)), None
+        )
+    ) and gff.holds_blocks(feature):
+        return gff.parse_gff_blocks(source, context)
+    for index, line in opening:
+        if re.match(r"#\s*busco id", line, re.I):
+            raise source.error(index, "this is a BUSCO table, which has genes and no blocks.")
+        if re.match(r"#?\s*id\s+chr\w*\s+start\w*\s+len", line, re.I):
+            raise source.error(index, f"these are coordinates side by side. Save them as {_TABLE}.")
     headed = any(line.startswith((">", '">')) for line in source.lines)
     for tool, pattern in _PAIRWISE.items() if not headed or "MER" in source.text[:2000] else ():
         for index, line in opening:
-            if re.match(pattern, line) and not (tool == "JCVI anchors" and parse_table(source)):
+            if re.match(pattern, line) and not (
+                tool == "JCVI anchors" and parse_table(source, context)
+            ):
                 raise source.error(
                     index,
                     f"this is {tool} output, which pairs genomes and has no blocks common to "
@@ -98,9 +121,9 @@ def _parse(source: Source) -> dict[str, Genome]:
             line for line in islice(source.lines, first, None) if line and line[0] not in ">#/"
         )
         if coordinates.LOCATION.match(next(below, "")[:2000]):
-            return coordinates.parse_coordinates(source)
-        return parse_orders(source)
-    if (genomes := parse_table(source)) is not None:
+            return coordinates.parse_coordinates(source, context)
+        return parse_orders(source, context)
+    if (genomes := parse_table(source, context)) is not None:
         return genomes
     index, line = opening[0]
     if line.startswith("(") or line.upper().startswith("#NEXUS"):

@@ -2,13 +2,15 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from itertools import islice
 
 import numpy as np
 from attrs import evolve
 
 from rearrange.errors import InputError, a_few
+from rearrange.formats.context import Context
 from rearrange.formats.source import Source, quoted
 from rearrange.formats.tables import rows
 from rearrange.genomes.genome import Genome, joined
@@ -17,7 +19,7 @@ from rearrange.genomes.names import Names
 _log = logging.getLogger("rearrange")
 
 
-def read_names(source: Source, genomes: Mapping[str, Genome]) -> dict[str, str]:
+def read_names(source: Source, genomes: Collection[str]) -> dict[str, str]:
     """A table from record to genome name. Rows for no record, as a header, are skipped."""
     records = Names(genomes)
     for delimiter in "\t,; ":
@@ -66,31 +68,63 @@ def _titled(genome: Genome, record: str) -> Genome:
     return evolve(genome, sequences=tuple(f"{record}.{name}" for name in genome.sequences))
 
 
+def patterns_of(exclude: str | Iterable[str]) -> list[str]:
+    """The patterns of `--exclude`, which may be given with commas between them."""
+    given = [exclude] if isinstance(exclude, str) else exclude
+    return [part.strip() for each in given for part in str(each).split(",") if part.strip()]
+
+
+def is_excluded(record: str, sequence: str, pattern: str) -> bool:
+    """Whether a pattern matches a sequence, by its own name or as `RECORD.SEQUENCE`."""
+    names = [sequence, f"{record}.{sequence}"] if "." in pattern else [sequence]
+    return any(fnmatchcase(name.casefold(), pattern.casefold()) for name in names)
+
+
 def excluding(genomes: dict[str, Genome], patterns: Sequence[str]) -> dict[str, Genome]:
-    """Drop the sequences that match a pattern. A record of one sequence lends it its name."""
-    for pattern in (
-        part.strip() for given in patterns for part in given.split(",") if part.strip()
-    ):
-        kept, dropped = {}, 0
-        for name, genome in genomes.items():
-            alias = [name] if len(genome.sequences) <= 1 else []
-            if _matches(alias, pattern):
-                dropped += 1
-                continue
-            gone = np.array(
-                [_matches([title, f"{name}.{title}"], pattern) for title in genome.sequences], bool
-            )
-            dropped += int(gone.sum())
-            kept[name] = genome.keeping(~gone[genome.sequence_of]) if gone.any() else genome
-        if not kept:
+    """Drop the sequences that match a pattern. A record of one sequence lends it its name, unless
+    the pattern matches the name of a sequence."""
+    single = {name for name, genome in genomes.items() if len(genome.sequences) <= 1}
+    for pattern in patterns:
+        gone = {
+            name: np.array([is_excluded(name, title, pattern) for title in genome.sequences], bool)
+            for name, genome in genomes.items()
+        }
+        if not any(each.any() for name, each in gone.items() if name not in single):
+            lent = (name for name in single & gone.keys() if is_excluded(name, name, pattern))
+            gone |= {name: np.ones(1, bool) for name in lent}
+        dropped = sum(int(each.sum()) for each in gone.values())
+        genomes = {
+            name: genome.keeping(~gone[name][genome.sequence_of]) if gone[name].any() else genome
+            for name, genome in genomes.items()
+            if not (name in single and gone[name].any() and is_excluded(name, name, pattern))
+        }
+        if not any(len(genome.order) for genome in genomes.values()):
             raise InputError(f"--exclude {pattern} leaves no sequence.")
         if dropped:
             _log.warning("--exclude %s drops %s sequences.", pattern, f"{dropped:,}")
         else:
             _log.warning("--exclude %s matches no sequence; * stands for any text.", pattern)
-        genomes = kept
     return genomes
 
 
-def _matches(names: Sequence[str], pattern: str) -> bool:
-    return any(fnmatchcase(name.casefold(), pattern.casefold()) for name in names)
+def without_faults(
+    genomes: Mapping[str, Genome],
+    context: Context,
+    names: Mapping[str, str],
+    patterns: Sequence[str],
+) -> dict[str, Genome]:
+    """Raise the first fault in what is used, and leave out the other genomes that have one."""
+    records = dict.fromkeys([*genomes, *(record for record, _ in context.faults)])
+    used = context.used({names.get(record, record) for record in records})
+    unsound: dict[str, InputError] = {}
+    for (record, sequence), error in context.faults.items():
+        titles = [sequence] if sequence else []
+        titles += [record] * (record not in genomes or len(genomes[record].sequences) <= 1)
+        if any(is_excluded(record, title, pattern) for title in titles for pattern in patterns):
+            continue
+        if names.get(record, record) in used:
+            raise error
+        unsound.setdefault(names.get(record, record), error)
+    for name, error in islice(unsound.items(), 3):
+        _log.warning("%s is not used, and could not be: %s", name, error)
+    return {name: g for name, g in genomes.items() if names.get(name, name) not in unsound}

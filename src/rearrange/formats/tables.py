@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterator, Sequence
 
+from rearrange.formats.context import Context
 from rearrange.formats.placements import STRANDS, Placement, assemble
 from rearrange.formats.source import Source, quoted
 from rearrange.genomes.genome import Genome
@@ -12,8 +13,8 @@ _COLUMNS = {
     "genome": "genome species organism taxon assembly strain sample",
     "chromosome": "chromosome chrom chr sequence seq scaffold contig replicon",
     "block": "block syntenyblock marker gene",
-    "start": "start begin from chromstart",
-    "end": "end stop to chromend",
+    "start": "start begin beg from chromstart chrbeg chrstart",
+    "end": "end stop to chromend chrend",
     "strand": "strand orientation sign direction",
 }
 _NTSYNT = (1, 2, 0, 3, 4, 5)
@@ -22,7 +23,7 @@ _DELIMITERS = "\t,;| "
 _TITLE_LINES = 100
 
 
-def parse_table(source: Source) -> dict[str, Genome] | None:
+def parse_table(source: Source, context: Context) -> dict[str, Genome] | None:
     """The genomes of a table, or None if the text is no such table."""
     near_miss = None
     for index, line in enumerate(source.lines[:_TITLE_LINES]):
@@ -31,9 +32,13 @@ def parse_table(source: Source) -> dict[str, Genome] | None:
             columns = _named_columns(cells, index, source)
             if len(columns) == len(_COLUMNS):
                 places = [columns[name] for name in _COLUMNS]
-                return assemble(_placements(source, delimiter, index + 1, places, cells), source)
+                return assemble(
+                    _placements(source, delimiter, index + 1, places, cells), source, context
+                )
             if _is_ntsynt(cells) and not near_miss:
-                return assemble(_placements(source, delimiter, index, _NTSYNT, None), source)
+                return assemble(
+                    _placements(source, delimiter, index, _NTSYNT, None), source, context
+                )
             if len(columns) >= 3 and not near_miss and (delimiter != " " or len(cells) < 9):
                 absent = ", ".join(name for name in _COLUMNS if name not in columns)
                 near_miss = source.error(index, f"the table has no column named {absent}.")

@@ -8,11 +8,13 @@ by fissions has sequences that are named as chromosomes, or are of much the same
 import re
 from collections.abc import Mapping
 from statistics import median
+from typing import TypeVar
 
 import numpy as np
 
 from rearrange.genomes.genome import Genome
 
+_Key = TypeVar("_Key")
 _SCAFFOLD = re.compile(r"scaf|contig|ctg|[pu]tg\d|node_|unpl|random|^(chr)?un|^n[wt]_", re.I)
 _CHROMOSOME = re.compile(r"chr|^lg|linkage", re.I)
 _UNEVEN = 0.25
@@ -20,14 +22,14 @@ _UNEVEN = 0.25
 _MOST_CHROMOSOMES = 100
 
 
-def fragmented(genomes: Mapping[str, Genome]) -> list[str]:
+def fragmented(genomes: Mapping[_Key, Genome]) -> list[_Key]:
     """The genomes in which most ends of sequences are plainly gaps in the assembly."""
     counts = {name: len(genome.sequences) for name, genome in genomes.items()}
     drafts = {n for n, g in genomes.items() if _named(g, _SCAFFOLD) and _smaller_half(g) < _UNEVEN}
     others = sorted(count for name, count in counts.items() if name not in drafts)
     usual = median((others if drafts else others[:-1]) or [min(counts.values())])
 
-    def is_fragmented(name: str, genome: Genome) -> bool:
+    def is_fragmented(name: _Key, genome: Genome) -> bool:
         if name in drafts:
             return counts[name] > min(1.5 * usual + 2, _MOST_CHROMOSOMES)
         if counts[name] <= 3 * usual + 5:

@@ -7,6 +7,13 @@ from collections.abc import Iterable
 from rearrange.errors import InputError, suggestion
 
 
+def listed_names(given: str | Iterable[str]) -> list[str]:
+    """The names in a list, or in a text with commas between them."""
+    if isinstance(given, str):
+        return [name.strip() for name in given.split(",") if name.strip()]
+    return list(given)
+
+
 class Names:
     """Finds a name as users write it: exactly, or else the only one that differs just in spaces
     for underscores, letter case or a FASTA suffix."""

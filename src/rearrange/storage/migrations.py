@@ -19,5 +19,6 @@ def migrated_run(record: dict[str, Any]) -> dict[str, Any]:
 def migrated_problem(fields: dict[str, Any], version: int) -> dict[str, Any]:
     """The content of `problem.json`."""
     if version == 1:
-        return fields | {"target": {"name": "parsimony"}, "branch_lengths": None}
+        unknown = dict.fromkeys(["branch_lengths", "markers", "fragmented"])
+        return fields | unknown | {"target": {"name": "parsimony"}}
     return fields

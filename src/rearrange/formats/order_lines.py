@@ -1,0 +1,109 @@
+"""Settle what a line break means in a file of block orders, and what the sequences are called.
+
+Tools that mark the end of each linear chromosome let lines wrap anywhere. MGRA and others write a
+chromosome on each line, and mark only circles. So where no linear end is marked, a line break is
+taken as wrapping only if the lines are plainly wrapped.
+"""
+
+from itertools import pairwise
+
+from rearrange.formats.order_records import MARKS, Line, Record
+from rearrange.formats.order_words import Complain
+
+_LONG_LINE, _SHORT_LINE = 10, 4
+"""Lines of one number of blocks are wrapped if that is large, or if it is not tiny and there are
+several of them before a shorter one."""
+_NARROWEST, _SLACK = 40, 3
+"""A width at which text is wrapped, and how far short of it a full line may seem to fall."""
+
+
+def settle_breaks(records: list[Record], complain: Complain) -> None:
+    """End a chromosome where the next is titled, and refuse breaks that could mean either."""
+    for record in records:
+        for line, following in pairwise(record.lines):
+            if following.title and not _ends(line):
+                line.text += " $"
+    linear = [_has(record, "$|") for record in records]
+    some_linear = any(linear)
+    doubtful = [
+        (record, stretch)
+        for record, is_marked in zip(records, linear, strict=True)
+        if not (is_marked or (some_linear and _has(record, "@)")))
+        for stretch in _stretches(record)
+        if len(stretch) > 1
+    ]
+    stretches = [stretch for _, stretch in doubtful]
+    if stretches and not (_same_count(stretches) or _same_width(stretches)):
+        for record, stretch in doubtful:
+            cause = (
+                "this line has no mark at its end, so it could be a chromosome or go on in the "
+                "next line. End each chromosome with $ (linear) or @ (circular); for one circle "
+                "in each genome, end it with $ and use --circular."
+            )
+            complain(record, stretch[0].index, cause)
+
+
+def _ends(line: Line) -> bool:
+    return line.text[-1] in MARKS and line.text[-2:-1] in ("", " ")
+
+
+def _has(record: Record, marks: str) -> bool:
+    return any(f" {mark} " in f" {line.text} " for line in record.lines for mark in marks)
+
+
+def _stretches(record: Record) -> list[list[Line]]:
+    """The lines with blocks, cut after each that ends with a mark."""
+    stretches: list[list[Line]] = [[]]
+    for line in record.lines:
+        if line.text.strip(MARKS + " "):
+            stretches[-1].append(line)
+        if _ends(line):
+            stretches.append([])
+    return stretches
+
+
+def _blocks(line: Line) -> list[str]:
+    return [word.lstrip("+-") for word in line.text.split() if word not in MARKS]
+
+
+def _same_count(stretches: list[list[Line]]) -> bool:
+    full = {len(_blocks(line)) for stretch in stretches for line in stretch[:-1]}
+    last = {len(_blocks(stretch[-1])) for stretch in stretches}
+    count = max(full)
+    if len(full) > 1 or max(last) > count:
+        return False
+    if count == 1:
+        return True
+    if last != {count}:
+        return count >= (_SHORT_LINE if min(map(len, stretches)) > 2 else _LONG_LINE)
+    # Chromosomes of one size look like this too, and give themselves away by keeping their blocks.
+    contents = {frozenset(frozenset(_blocks(line)) for line in stretch) for stretch in stretches}
+    return count >= _LONG_LINE and len(contents) > 1
+
+
+def _same_width(stretches: list[list[Line]]) -> bool:
+    """Whether each line ends just where the next word would not have fitted."""
+    width = max(line.width for stretch in stretches for line in stretch)
+    return width >= _NARROWEST and all(
+        line.width + 1 + len(following.text.split(maxsplit=1)[0]) > width - _SLACK
+        for stretch in stretches
+        for line, following in pairwise(stretch)
+    )
+
+
+def sequence_names(openings: list[Line | None]) -> tuple[str, ...]:
+    """A name for each chromosome, given the line that it opens, if it opens one.
+
+    Comments are names if every chromosome has its own. Chromosomes are numbered only if none has a
+    name, so that a number never stands for another chromosome than the file means by it.
+    """
+    titles = [line.title if line else "" for line in openings]
+    comments = ["_".join(line.comment.split())[:60] if line else "" for line in openings]
+    if all(comments) and len(set(comments)) == len(comments) > 1:
+        return tuple(title or comment for title, comment in zip(titles, comments, strict=True))
+    titles = [
+        title or (comment if len(comment) <= 3 and comment.isalnum() else "")
+        for title, comment in zip(titles, comments, strict=True)
+    ]
+    prefix = "unnamed" if any(titles) else ""
+    return tuple(title or f"{prefix}{number}" for number, title in enumerate(titles, 1))
