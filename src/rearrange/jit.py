@@ -6,7 +6,7 @@ import time
 import zlib
 from collections.abc import Callable
 from enum import Enum
-from functools import cache
+from functools import cache, partial
 from numbers import Number
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -24,6 +24,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _LIBRARIES = {"numba", "numpy", "scipy", *sys.stdlib_module_names}
 
 _fingerprints: dict[str, int] = {}
+
+wide = cast(Callable[[Any], int], np.int64)
+"""One integer type for arguments, so that each kernel is compiled once."""
 
 
 def kernel(function: Function) -> Function:
@@ -46,16 +49,39 @@ def borrowing_inlined(function: Function) -> Function:
     return _compiled(function, _nrt=False, forceinline=True)
 
 
+def internal(function: Function) -> Function:
+    """A `borrowing` kernel that only kernels may call. It compiles in about half the time."""
+    return _compiled(function, _nrt=False, no_cpython_wrapper=True)
+
+
+def internal_inlined(function: Function) -> Function:
+    """A kernel that is both `internal` and `inlined`."""
+    return _compiled(function, _nrt=False, no_cpython_wrapper=True, forceinline=True)
+
+
+def callback(signature: str) -> Callable[[Function], Function]:
+    """Compile a function at once, as a pointer that kernels can take and still be kept on disk."""
+
+    def compiled(function: Function) -> Function:
+        return _cached(partial(numba.cfunc, signature), function, {"error_model": "numpy"})
+
+    return compiled
+
+
 def _compiled(function: Function, **options: bool) -> Function:
+    settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
+    return _cached(numba.njit, function, settings)
+
+
+def _cached(jit: Callable[..., Any], function: Function, settings: dict[str, Any]) -> Function:
     # numba names the cache after the function and watches only the function's own file, though it
     # freezes all that the function reaches. With the fingerprint in the name, that is watched too.
-    settings = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **options}
     fingerprint = _fingerprints[function.__module__] = _fingerprint(function.__globals__)
     function.__qualname__ += f"_{zlib.crc32(repr(settings).encode(), fingerprint):08x}"
     try:
-        return cast(Function, numba.njit(cache=True, **settings)(function))
+        return cast(Function, jit(cache=True, **settings)(function))
     except RuntimeError:  # No folder is writable.
-        return cast(Function, numba.njit(**settings)(function))
+        return cast(Function, jit(**settings)(function))
 
 
 def _fingerprint(members: dict[str, Any]) -> int:
