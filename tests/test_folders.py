@@ -3,6 +3,7 @@
 import errno
 import json
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -12,12 +13,16 @@ from pathlib import Path
 import pytest
 
 import rearrange
-from rearrange.results.counts import OUT_OF_TIME, UNFINISHED
+from rearrange.commands import recording
+from rearrange.plugin import Budget
+from rearrange.results.counts import CUT_SHORT, OUT_OF_TIME, UNFINISHED
+from rearrange.storage import replacing
 from rearrange.storage.batches import OnDisk
 from rearrange.storage.claims import claimed
 from running_cli import run
 from toy_samplers import PROBLEM, Sticky, StickySampler
 
+STORED = Path(__file__).with_name("stored")
 TINY = ("sample", "--model", "scj", "--example", "tiny", "--seed", "1", "-n", "50")
 VERTEBRATES = ("sample", "--model", "scj", "--example", "vertebrates", "--seed", "1")
 
@@ -47,11 +52,101 @@ def test_a_folder_reads_back_as_the_run_that_made_it(tmp_path, problem):
 
 
 def test_a_folder_of_format_version_1_opens():
-    stored = rearrange.read_run(Path(__file__).with_name("stored") / "format-1")
+    stored = rearrange.read_run(STORED / "format-1")
     assert (len(stored), stored.finished, stored.diagnostics.converged) == (8, True, True)
     for solution in stored:
         assert solution.score == stored.score == stored.count.score
         assert len(solution.genomes_along("sim_a")) == solution.lengths["sim_a"] + 1
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".lock")
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+def test_a_folder_of_format_version_1_takes_a_new_report(tmp_path):
+    folder = shutil.copytree(STORED / "format-1", tmp_path / "run")
+    before = list(rearrange.read_run(folder))
+    run("report", folder)
+    assert list(rearrange.read_run(folder)) == before
+    assert "already finished" in run("sample", "--resume", "--out", folder).err
+
+
+def test_an_unfinished_folder_of_format_version_1_opens_and_is_completed(tmp_path):
+    folder = shutil.copytree(STORED / "format-1-unfinished", tmp_path / "run")
+    stored = rearrange.read_run(folder)
+    assert (len(stored), stored.statistics["branches"].estimates.exact.all()) == (32, True)
+    run(*TINY[:-2], "--resume", "--out", folder)
+    assert (len(rearrange.read_run(folder)), rearrange.read_run(folder).finished) == (40, True)
+
+
+def test_a_full_disk_at_any_file_leaves_the_earlier_run_whole(tmp_path, monkeypatch):
+    run(*TINY, "--out", tmp_path)
+    before, sync = contents(tmp_path), os.fsync
+    again = (*TINY, "--seed", 2, "--out", tmp_path)
+    for last in (1, 2, 4, 6, 9, 12, 18):
+        files = iter(range(last))
+
+        def filling(file, files=files):
+            if next(files, None) is None:
+                raise OSError(errno.ENOSPC, "No space")
+            sync(file)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", filling)
+            assert "as it was" in run(*again, "--overwrite", status=2).err
+        assert before.items() <= contents(tmp_path).items()
+        assert rearrange.read_run(tmp_path).seed == 1
+    resumed = run("sample", "--resume", "--out", tmp_path, "--json").out
+    assert resumed == run(*TINY, "--seed", 2, "--json").out
+    assert (contents(tmp_path).keys(), rearrange.read_run(tmp_path).seed) == (before.keys(), 2)
+
+
+def test_a_kill_while_a_new_run_moves_in_loses_nothing(tmp_path, monkeypatch):
+    run(*TINY, "--problem", "tree-scenario", "--out", tmp_path)
+    (tmp_path / "draws" / "notes.txt").write_text("mine")
+    move = replacing._move
+
+    def killed(names, source, target):
+        move(sorted(names)[:2], source, target)
+        if source.name == ".complete-run":
+            raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(replacing, "_move", killed)
+        rearrange.sample(PROBLEM, n=7, out=tmp_path, overwrite=True)
+    assert len(list(rearrange.read_run(tmp_path))) == 7
+    assert not (tmp_path / "adjacencies.tsv").exists()
+    assert (tmp_path / "draws" / "notes.txt").read_text() == "mine"
+
+
+def test_a_table_of_the_users_own_is_not_replaced(tmp_path):
+    run(*TINY, "--out", tmp_path)
+    (tmp_path / "kinds.tsv").write_text("mine")
+    again = (*TINY, "--problem", "tree-scenario", "--out", tmp_path, "--overwrite")
+    for command in (again, ("report", tmp_path), again):
+        assert "kinds.1.tsv" in run(*command).err
+        assert (tmp_path / "kinds.tsv").read_text() == "mine"
+        assert [path.name for path in tmp_path.glob("kinds.*.tsv")] == ["kinds.1.tsv"]
+
+
+@pytest.mark.parametrize("mend", [("report",), ("sample", "--resume", "--out")])
+def test_a_report_that_time_cut_short_is_not_finished(tmp_path, monkeypatch, mend):
+    write = recording.write_outputs
+
+    def late(*arguments):
+        with Budget(deadline=0).in_force():
+            return write(*arguments)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(recording, "write_outputs", late)
+        assert CUT_SHORT in run(*TINY, "--out", tmp_path, status=3).err
+    assert not rearrange.read_run(tmp_path).finished
+    run(*mend, tmp_path)
+    assert (rearrange.read_run(tmp_path).finished, rearrange.read_run(tmp_path).shortfalls) == (
+        True,
+        (),
+    )
 
 
 def test_an_earlier_run_is_replaced_only_on_request_and_other_files_never(tmp_path):

@@ -2,7 +2,11 @@
 
 import os
 import signal
-from concurrent.futures import ThreadPoolExecutor
+import subprocess
+import sys
+import threading
+from concurrent.futures import Future, ThreadPoolExecutor
+from multiprocessing.connection import Connection
 from pathlib import Path
 
 import pytest
@@ -32,7 +36,19 @@ def scheduler():
         yield local.scheduler_address
 
 
-def fatal_sampler(marker):
+def die_now():
+    os.kill(os.getpid(), signal.SIGKILL)
+
+
+def die_while_sending():
+    def send_a_part(pipe, *_):
+        os.write(pipe.fileno(), (10**6).to_bytes(4) + bytes(100))
+        die_now()
+
+    Connection._send_bytes = send_a_part
+
+
+def fatal_sampler(marker, die=None, always=False):
     """Its classes are local, so they travel by value as those of a notebook do."""
     main, scenarios = os.getpid(), SCENARIOS
 
@@ -40,9 +56,9 @@ def fatal_sampler(marker):
         score, cost = 4, 0.01
 
         def draw(self, n, rng):
-            if os.getpid() != main and not Path(marker).exists():
+            if os.getpid() != main and (always or not Path(marker).exists()):
                 Path(marker).touch()
-                os.kill(os.getpid(), signal.SIGKILL)
+                die() if die else os.kill(os.getpid(), signal.SIGKILL)
             return Draws.of_pair(scenarios[rng.integers(24, size=n)])
 
     @frozen
@@ -87,6 +103,58 @@ def test_a_killed_worker_changes_nothing(tmp_path, request, place):
             spread = rearrange.sample(PROBLEM, executor=executor, **asked)
     assert (tmp_path / "killed").exists()
     assert list(spread) == alone
+
+
+def test_a_worker_killed_halfway_through_a_result_changes_nothing(tmp_path):
+    asked = {"sampler": fatal_sampler(tmp_path / "killed", die_while_sending), "n": 300, "seed": 1}
+    spread = rearrange.sample(PROBLEM, jobs=2, **asked)
+    assert (tmp_path / "killed").exists()
+    assert list(spread) == list(rearrange.sample(PROBLEM, **asked))
+
+
+def test_workers_that_always_die_end_the_run_with_a_message(tmp_path):
+    with pytest.raises(rearrange.RearrangeError, match="processes die"):
+        rearrange.sample(PROBLEM, sampler=fatal_sampler(tmp_path / "k", always=True), jobs=2)
+
+
+def test_an_executor_that_gives_a_task_up_ends_the_run_with_its_reason():
+    class KilledWorker(Exception):
+        pass
+
+    class Failing(ThreadPoolExecutor):
+        def submit(self, *_):
+            future = Future()
+            future.set_exception(KilledWorker("tried 4 workers"))
+            return future
+
+    with pytest.raises(rearrange.RearrangeError, match="KilledWorker: tried 4 workers"):
+        rearrange.sample(PROBLEM, executor=Failing())
+
+
+@pytest.mark.parametrize("fate", ["No worker has joined", "was lost"])
+def test_a_scheduler_without_workers_or_a_lost_one_is_named(monkeypatch, fate):
+    distributed = pytest.importorskip("distributed")
+    monkeypatch.setattr(cluster, "_WAITING_SECONDS", 1 if "worker" in fate else 60)
+    with distributed.LocalCluster(
+        n_workers=0, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as empty:
+        closing = threading.Timer(1.5, empty.close if "lost" in fate else int)
+        closing.start()
+        ran = run("sample", *EXAMPLE, "--scheduler", empty.scheduler_address, status=2)
+        closing.join()
+    assert fate in ran.err
+
+
+def test_a_script_needs_no_main_guard_where_workers_cannot_be_forked(tmp_path):
+    (tmp_path / "script.py").write_text("""
+import rearrange, types
+from rearrange.engine import processes, workers
+processes.sys, workers._WORTH_A_POOL = types.SimpleNamespace(platform="darwin"), 0
+example = rearrange.example("tiny")
+print(len(rearrange.sample(example.genomes, "scj", tree=example.tree, jobs=2)))
+""")
+    ran = subprocess.run([sys.executable, tmp_path / "script.py"], capture_output=True, text=True)
+    assert (ran.stdout, ran.stderr) == ("1000\n", "")
 
 
 @pytest.mark.parametrize("given", [("scj", "vertebrates"), ("reversal", "bacteria")])

@@ -9,16 +9,16 @@ import pytest
 import rearrange
 from running_cli import run
 
-CASES = Path(__file__).resolve().parents[2] / "shared" / "cases"
+CASES = Path(__file__).with_name("cases")
+REAL = Path(__file__).resolve().parents[2] / "shared" / "cases" / "real.jsonl"
 
 
-def rows(name):
-    lines = (CASES / name).read_text().splitlines() if CASES.is_dir() else []
-    found = [json.loads(line) for line in lines]
+def rows(path):
+    found = [json.loads(line) for line in path.read_text().splitlines()] if path.exists() else []
     return [pytest.param(row, id=f"{number}") for number, row in enumerate(found, 1)]
 
 
-@pytest.mark.parametrize("row", rows("counts.jsonl"))
+@pytest.mark.parametrize("row", rows(CASES / "counts.jsonl"))
 def test_the_count_equals_the_reference(row):
     tree = rearrange.parse_tree(row["tree"]) if row.get("tree") else None
     genomes = rearrange.parse_genomes(row["genomes"])
@@ -26,7 +26,7 @@ def test_the_count_equals_the_reference(row):
     assert (found["score"], found["count"], found["optimal"]) == (row["score"], row["count"], True)
 
 
-@pytest.mark.parametrize("row", rows("real.jsonl"))
+@pytest.mark.parametrize("row", rows(REAL))
 def test_the_count_on_real_genomes_equals_the_reference(row, shared, monkeypatch):
     monkeypatch.chdir(shared / "data")
     arguments = shlex.split(row["args"]) if isinstance(row["args"], str) else row["args"]

@@ -2,6 +2,7 @@
 
 import json
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -42,8 +43,8 @@ def test_counts_equal_exhaustive_search(model, kind):
     assert max(counts) > 1
 
 
-def test_reference_medians_and_trees_are_within_the_usual_budget(shared):
-    rows = map(json.loads, (shared / "cases/counts.jsonl").read_text().splitlines())
+def test_reference_medians_and_trees_are_within_the_usual_budget():
+    rows = map(json.loads, (Path(__file__).parent / "cases/counts.jsonl").read_text().splitlines())
     rows = [row for row in rows if row["model"] != "scj" and row["problem"] != "pairwise"]
     assert rows
     for row in rows:

@@ -12,6 +12,7 @@ from functools import partial
 
 from attrs import define, evolve, frozen
 
+from rearrange import costs
 from rearrange.arrays import Random
 from rearrange.engine.choosing import Choice, can_draw, choose, improving
 from rearrange.engine.counting import ROUGH, Counter
@@ -96,7 +97,7 @@ class Driver:
     workers: Workers
     shown: bool = False
     """Whether progress bars are drawn."""
-    batch_seconds: float = 0.25
+    batch_seconds: float = costs.BATCH
     """The nominal work in a batch."""
 
     def chosen(self, samplers: Sequence[Sampler]) -> Choice:

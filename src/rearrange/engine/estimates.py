@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rearrange import costs
 from rearrange.arrays import Floats
 from rearrange.engine.progress import progress
 from rearrange.engine.seeds import Purpose, stream
@@ -25,8 +26,6 @@ _TAME, _WILD = 0.6, 1.2
 
 _NARROWEST = 1e-5
 """Estimates that nearly all agree say little about the rare ones that differ."""
-
-_ALWAYS_SECONDS, _PRECISION_SECONDS, _TAMING_SECONDS, _TASK_SECONDS = 0.1, 20, 60, 0.1
 
 
 class Estimate(NamedTuple):
@@ -47,7 +46,7 @@ def estimate_count(
     unit, budget = solutions.estimate_cost, current()
 
     def repeat(effort: int, times: int, stage: int) -> Floats:
-        size = max(1, int(_TASK_SECONDS / (unit * effort)))
+        size = max(1, int(costs.ESTIMATE_TASK / (unit * effort)))
         tasks = (
             (effort, min(size, times - done), seed, stage, done) for done in range(0, times, size)
         )
@@ -58,11 +57,11 @@ def estimate_count(
                 advance(len(part))
         return np.array(found)
 
-    most_effort = max(1, int(budget.effort * _TAMING_SECONDS / (unit * (_FEWEST + _TRIAL))))
+    most_effort = max(1, int(budget.effort * costs.TAMING_BUDGET / (unit * (_FEWEST + _TRIAL))))
     effort, stage = 1, 1
     trial: Floats = np.zeros(0)
     while True:
-        times = int(np.clip(_ALWAYS_SECONDS / (unit * effort), _TRIAL, 200))
+        times = int(np.clip(costs.ESTIMATE_TASK / (unit * effort), _TRIAL, 200))
         latest = repeat(effort, times, stage)
         trial = latest if len(latest) >= min(times, max(2, len(trial))) else trial
         if budget.expired or _spread(trial) <= _TAME or effort >= most_effort:
@@ -70,8 +69,10 @@ def estimate_count(
         effort = min(most_effort, int(effort * np.clip(1.5 * (_spread(trial) / _TAME) ** 2, 2, 8)))
         stage += 1
     each = unit * effort
-    needed = min(1.3 * (_spread(trial) / precision) ** 2, budget.effort * _PRECISION_SECONDS / each)
-    times = int(np.clip(max(needed, min(400, 2 * _ALWAYS_SECONDS / each)), _FEWEST, _MOST))
+    needed = min(
+        1.3 * (_spread(trial) / precision) ** 2, budget.effort * costs.PRECISION_BUDGET / each
+    )
+    times = int(np.clip(max(needed, min(400, 2 * costs.ESTIMATE_TASK / each)), _FEWEST, _MOST))
     final = repeat(effort, times, 0)
     logs = final if len(final) >= min(_TRIAL, len(trial)) else trial
     if len(logs) < 2 or np.isneginf(logs).all():

@@ -11,18 +11,13 @@ from collections.abc import Collection, Iterable
 import numpy as np
 from attrs import evolve
 
+from rearrange import costs
 from rearrange.arrays import Ints
 from rearrange.errors import InputError, OverBudget
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.interfaces.budget import Budget, current
 from rearrange.interfaces.nearer import Moves, check_onward, checked_move, faulty, overrides
 
-LOOKUP_SECONDS = 1e-7
-"""The nominal cost of following a move that is already listed."""
-
-_SECONDS = 2, 30
-_SECONDS_WITHOUT_STEPS = 10, 30
-_SECONDS_IF_LISTABLE = 8, 60
 _BYTES = 150e6, 600e6
 _ENTRY_BYTES = 80
 _KEPT_BYTES = 64e6
@@ -34,7 +29,7 @@ class MoveGraph:
     def __init__(self, model: Moves, blocks: int, budget: Budget) -> None:
         self.model = model
         self.blocks = blocks
-        self.genome_seconds = 5e-6 + 5e-8 * blocks
+        self.genome_seconds = costs.genome(blocks)
         """The nominal cost of making one genome, or of one call of a fast distance."""
         self.listable = blocks <= 6
         """Whether all genomes may fit in the graph, so that the work levels off as it goes."""
@@ -51,8 +46,12 @@ class MoveGraph:
         self.seconds = 0.0
         self._next_check = 0.0
         # Without `steps`, the methods that follow are slow too.
-        limits = _SECONDS if overrides(self.model, "steps") else _SECONDS_WITHOUT_STEPS
-        limits = _SECONDS_IF_LISTABLE if self.listable else limits
+        limits = (
+            costs.SEARCH_BUDGET
+            if overrides(self.model, "steps")
+            else costs.SEARCH_BUDGET_WITHOUT_STEPS
+        )
+        limits = costs.SEARCH_BUDGET_IF_LISTABLE if self.listable else limits
         self._most_seconds = budget.allows(*(1e6 * limit for limit in limits)) / 1e6
         self._most_bytes = budget.allows(*_BYTES)
 
@@ -110,7 +109,7 @@ class MoveGraph:
             self._neighbours[number] = found
             self.bytes_held += 8 * len(found) + 2 * _ENTRY_BYTES
         found = self._neighbours[number]
-        self.spend(LOOKUP_SECONDS * (len(found) + 10))
+        self.spend(costs.LOOKUP * (len(found) + 10))
         return found
 
     def _check_way_back(self, number: int, neighbours: Collection[int]) -> None:
@@ -180,14 +179,14 @@ class Ball:
             met = {n for n in layer if not met.isdisjoint(self.graph.neighbours(n))}
             found.update(dict.fromkeys(met, distance))
         self._distances.update(found)
-        self.graph.spend(20 * LOOKUP_SECONDS, len(found))
+        self.graph.spend(20 * costs.LOOKUP, len(found))
 
     def _grow(self) -> None:
         radius, known = self._radius + 1, self._distances
         rim = {n for n in self.graph.around(self._rim) if known.get(n, radius) == radius}
         known.update(dict.fromkeys(rim, radius))
         self._rim, self._radius, self._spent_outside = rim, radius, 0
-        self.graph.spend(LOOKUP_SECONDS * len(rim), len(rim))
+        self.graph.spend(costs.LOOKUP * len(rim), len(rim))
 
 
 _recent = threading.local()

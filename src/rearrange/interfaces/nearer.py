@@ -36,11 +36,6 @@ def overrides(model: Moves, method: str) -> bool:
     return not hasattr(getattr(type(model), method), "is_default")
 
 
-def trial_seconds(blocks: int) -> float:
-    """The nominal cost of making one move and measuring its distance, in plain Python."""
-    return 4e-6 + 5e-7 * blocks
-
-
 def faulty(model: Moves, finding: str) -> InputError:
     """The error for a model that breaks its interface."""
     return InputError(

@@ -13,7 +13,7 @@ REARRANGE_INTERFACE = 1
 def rearrange_samplers() -> Iterator[Sampler]:
     """The general samplers."""
     from rearrange.samplers.exhaustive import Search
-    from rearrange.samplers.window_steps import GeneralWindow
+    from rearrange.samplers.window import GeneralWindow
 
     yield Search()
     yield GeneralWindow()

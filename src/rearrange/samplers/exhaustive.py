@@ -15,11 +15,12 @@ from typing import NamedTuple
 import numpy as np
 from attrs import evolve, frozen
 
+from rearrange import costs
 from rearrange.arrays import Array, Bools, Ints, Random
 from rearrange.genomes.operations import between, widened
 from rearrange.interfaces.budget import Budget
 from rearrange.interfaces.draws import Draws, Labelings
-from rearrange.interfaces.move_graph import LOOKUP_SECONDS, MoveGraph
+from rearrange.interfaces.move_graph import MoveGraph
 from rearrange.interfaces.nearer import overrides
 from rearrange.interfaces.problem import PROBLEMS, Problem
 from rearrange.interfaces.sampler import Independent, Sampler
@@ -77,7 +78,7 @@ def _options(
             reached[genome] = ends
         here += [_Option(to, True, routes.cost[genome] - routes.cost[to], below[to]) for to in ends]
         options[genome], totals[genome] = here, sum(option.solutions for option in here)
-        graph.spend(20 * LOOKUP_SECONDS * (len(here) + 2), 2 * len(here))
+        graph.spend(20 * costs.LOOKUP * (len(here) + 2), 2 * len(here))
     return options, totals
 
 
@@ -86,7 +87,7 @@ class Searched(Independent):
 
     def __init__(self, problem: Problem, histories: Histories, graph: MoveGraph) -> None:
         self.score = histories.score
-        self.cost = 1e-6 + 2e-7 * (self.score + len(problem.tree))
+        self.cost = costs.searched_draw(self.score + len(problem.tree))
         self._stepwise = problem.has_scenarios
         self._tree = tree = problem.tree
         # Rows follow the genomes' contents, so draws do not depend on the order of a model's moves.

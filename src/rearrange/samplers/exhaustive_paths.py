@@ -16,15 +16,15 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from rearrange import costs
 from rearrange.genomes.arrangement import Arrangement
-from rearrange.interfaces.move_graph import LOOKUP_SECONDS, Ball, MoveGraph
+from rearrange.interfaces.move_graph import Ball, MoveGraph
 from rearrange.interfaces.nearer import (
     check_onward,
     checked_distance,
     faulty,
     nearer_moves,
     overrides,
-    trial_seconds,
 )
 from rearrange.interfaces.problem import Problem
 
@@ -100,7 +100,7 @@ class Formula:
 
     def _by_trial(self, genome: Arrangement) -> list[int]:
         """In a large space, few of the other moves come again, so they are not kept."""
-        graph, each = self.graph, trial_seconds(genome.size)
+        graph, each = self.graph, costs.trial(genome.size)
         if self._moves is None:
             graph.expect(genome.size**2 / 2 * each)
             self._moves = 0
@@ -146,7 +146,7 @@ def _down_to_leaf(leaf: Ruler, starts: Iterable[int], stepwise: bool) -> Routes:
         for done, genome in enumerate(layer, 1):
             cost[genome], onward[genome] = distance, leaf.nearer(genome)
             layers[distance - 1].update(onward[genome])
-            graph.spend(10 * LOOKUP_SECONDS * (1 + len(onward[genome])), 2)
+            graph.spend(10 * costs.LOOKUP * (1 + len(onward[genome])), 2)
             graph.expect((graph.seconds - began) / (done + 3) * (len(layer) - done))
     return Routes(cost | {leaf.centre: 0}, onward, {leaf.centre})
 
@@ -169,7 +169,7 @@ class _Spread(NamedTuple):
             layer = waiting.pop(level)
             for below, moves in self.followed.get(level - 1, {}).items():
                 above = layer.intersection(moves)
-                graph.spend(LOOKUP_SECONDS * (len(moves) + 10 * len(above)), len(above) // 4)
+                graph.spend(costs.LOOKUP * (len(moves) + 10 * len(above)), len(above) // 4)
                 for genome in above:
                     onward[genome].append(below)
                 if above:
@@ -247,7 +247,7 @@ class _TreeSearch:
                 for genome in set(tables[0]).intersection(*tables[1:])
             }
             for leaf in leaves:
-                self.graph.spend(5 * LOOKUP_SECONDS * (len(labels) + 10))
+                self.graph.spend(5 * costs.LOOKUP * (len(labels) + 10))
                 distance = self.rulers[leaf].distance
                 labels = {
                     genome: total
@@ -291,7 +291,7 @@ class _TreeSearch:
             seen |= layer
             slack = dict.fromkeys(layer, 2 * (limit - level) - way)
             for leaf in flanks:
-                graph.spend(5 * LOOKUP_SECONDS * (len(slack) + 10))
+                graph.spend(5 * costs.LOOKUP * (len(slack) + 10))
                 slack = {g: left - leaf.distance(g) for g, left in slack.items() if left >= 0}
             slack = {genome: left for genome, left in slack.items() if left >= 0}
             spread.cost.update(dict.fromkeys(slack, level))
@@ -306,5 +306,5 @@ class _TreeSearch:
                     approached = flanks[: left + 1]
                     followed[genome] = {n for leaf in approached for n in leaf.nearer(genome)}
                     waiting[level + 1].update(followed[genome])
-            graph.spend(20 * LOOKUP_SECONDS * (len(slack) + 10), 2 * len(slack))
+            graph.spend(20 * costs.LOOKUP * (len(slack) + 10), 2 * len(slack))
         return spread

@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from rearrange import costs
 from rearrange.arrays import Floats
 from rearrange.engine.counting import has_one_solution
 from rearrange.engine.mcmc.chains import Chains
@@ -24,7 +25,6 @@ from rearrange.interfaces.sampler import AnyChain
 from rearrange.results.outcome import Diagnostics
 from rearrange.results.stores import Store
 
-_LOOK_SECONDS = 2e-5
 _TRACED = 2048
 
 
@@ -95,7 +95,7 @@ class ChainSource:
         kept = len(stored.sizes)
         yield from (Batch(len(draws), draws) for draws in stored)
         chains, n = self._chains, self._request.n
-        by_time = self._batch_seconds / (self._thin * chains.chain.cost + _LOOK_SECONDS)
+        by_time = self._batch_seconds / (self._thin * chains.chain.cost + costs.OBSERVATION)
         while self._drawn < n:
             most = max(1, int(min(by_time, BATCH_BYTES / chains.count / chains.draw_bytes)))
             looks = min(most, math.ceil((n - self._drawn) / chains.count))

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange import clock
+from rearrange import clock, costs
 from rearrange.engine.mcmc.chains import Chains
 from rearrange.engine.mcmc.diagnostics import MOST_RHAT, mixing
 from rearrange.engine.mcmc.traces import slowest_choices
@@ -55,7 +55,9 @@ def run_pilot(chains: Chains, draws_each: int, is_unique: Callable[[], bool], sh
     try:
         with budget.share(0.6).in_force(), progress("Burning in", None, shown) as advance:
             for stage in count(1):
-                looks = int(np.clip(0.25 / (gap * chain.cost), USUAL_LOOKS, 4 * USUAL_LOOKS))
+                looks = int(
+                    np.clip(costs.WARM_UP_STAGE / (gap * chain.cost), USUAL_LOOKS, 4 * USUAL_LOOKS)
+                )
                 fitting = _PILOT_BYTES // (chains.count * chains.draw_bytes)
                 looks = max(16, min(looks, fitting, int(allowed / gap)))
                 lag, rhat = _judged(chains, chains.advance(looks, gap, Purpose.PILOT, stage))
@@ -74,7 +76,7 @@ def run_pilot(chains: Chains, draws_each: int, is_unique: Callable[[], bool], sh
     except OutOfTime:
         found = found._replace(hurried=True)
     # Where steps are cheap, a wide margin makes the draws as good as independent.
-    wanted = found.time * float(np.clip(1e-3 / (found.time * chain.cost), 1.2, 4))
+    wanted = found.time * float(np.clip(costs.CHEAP_DRAW / (found.time * chain.cost), 1.2, 4))
     if found.passed:
         return found._replace(thin=math.ceil(wanted))
     affordable = allowed * _UNCONVERGED_SHARE

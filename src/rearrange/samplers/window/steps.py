@@ -16,8 +16,8 @@ from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
-from attrs import frozen
 
+from rearrange import costs
 from rearrange.arrays import Array, Floats, Ints, Random
 from rearrange.errors import OverBudget
 from rearrange.genomes.arrangement import Arrangement
@@ -29,13 +29,9 @@ from rearrange.interfaces.nearer import (
     faulty,
     nearer_moves,
     overrides,
-    trial_seconds,
 )
-from rearrange.interfaces.problem import Problem
-from rearrange.samplers.window import Stretches, Window, WindowChain
+from rearrange.samplers.window.chain import Stretches, WindowChain
 
-_SCENARIO_SECONDS = 2.5
-_STEP_SECONDS = 0.02
 _REMEMBERED_BYTES = 200e6
 
 
@@ -50,11 +46,11 @@ class FromSteps(Stretches):
         self._has_steps = overrides(model, "steps")
         self._lists: OrderedDict[tuple[Arrangement, Arrangement], list[Arrangement]] = OrderedDict()
         self._room = _REMEMBERED_BYTES / (1000 + 30 * source.size)
-        most = budget.allows(1e6 * _SCENARIO_SECONDS) / 1e6
+        most = budget.allows(1e6 * costs.WINDOW_SCENARIO_BUDGET) / 1e6
         # The first list from each end is made once, and the second is soon remembered.
         lists = self.distance + 1 if self._has_steps else max(0.3, self.distance - 4)
         each = self._list_seconds(most / max(1, lists))
-        self.scenario_seconds = 2e-5 * self.distance + lists * each
+        self.scenario_seconds = costs.WINDOW_STEP * self.distance + lists * each
         if self.scenario_seconds > most:
             remedy = "`steps`" if overrides(model, "distance") else "`distance`"
             raise OverBudget(
@@ -66,18 +62,13 @@ class FromSteps(Stretches):
         """The cost of listing one genome's steps. Counting stops once it passes `most`."""
         size = self.source.size
         if self._has_steps or self.distance < 2:
-            return float(self._steps_seconds(np.array(self.distance)))
-        each = trial_seconds(size) * (1 if overrides(self.model, "distance") else 5)
+            return float(costs.listing_steps(self.source.size, np.array(self.distance)))
+        each = costs.trial(size) * (1 if overrides(self.model, "distance") else 5)
         moves = 0
         for _ in islice(self.model.moves(self.source), int(most / each) + 1):
             current().check()
             moves += 1
         return moves * each if moves * each <= most else math.inf
-
-    def _steps_seconds(self, gaps: Ints) -> Floats:
-        """The cost of the model's own `steps`, between genomes this far apart."""
-        seconds: Floats = 1e-4 + 1e-6 * self.source.size + 1e-7 * gaps.astype(float) ** 2
-        return seconds
 
     def __getstate__(self) -> dict[str, Any]:
         held = sum(len(moves) + 1 for moves in self._lists.values())
@@ -115,7 +106,9 @@ class FromSteps(Stretches):
 
     def seconds(self, widths: Ints) -> Floats:
         if self._has_steps:
-            seconds: Floats = 2 * self.distance * (1 - 1 / widths) * self._steps_seconds(widths)
+            seconds: Floats = (
+                2 * self.distance * (1 - 1 / widths) * costs.listing_steps(self.source.size, widths)
+            )
             return seconds
         return np.full(len(widths), self.scenario_seconds)
 
@@ -174,16 +167,16 @@ class FromSteps(Stretches):
         return operations.reshape(*scenarios.shape[:2], *operations.shape[1:])
 
 
-class _EstimatingChain(WindowChain):
+class EstimatingChain(WindowChain):
     stretches: FromSteps
 
     def __init__(self, stretches: FromSteps, width: int | None) -> None:
         # Whole windows change the most, and are accepted often while the scenario is short.
         super().__init__(stretches, width, min(0.9, 6 / (1 + stretches.distance)))
-        self.estimate_cost = 3e-5 * (1 + self.score) + stretches.scenario_seconds
+        self.estimate_cost = costs.WINDOW_STEP * (1 + self.score) + stretches.scenario_seconds
         # Each draw is at least a step from the last. Resting in most steps leaves it to the
         # thinning how much work a draw gets, and the diagnostics say if that was too little.
-        self._pace = math.ceil(self.cost / _STEP_SECONDS)
+        self._pace = math.ceil(self.cost / costs.LONGEST_WINDOW_STEP)
         self.cost, self.sweep = self.cost / self._pace, self.sweep * self._pace
 
     def advance(self, state: Array, steps: int, rng: Random) -> Array:
@@ -191,14 +184,3 @@ class _EstimatingChain(WindowChain):
 
     def estimate(self, effort: int, rng: Random) -> float:
         return self.stretches.estimate(effort, rng)
-
-
-@frozen
-class GeneralWindow(Window):
-    """Redraw stretches of the scenario from uniform optimal steps (Metropolis-Hastings)."""
-
-    counts = ("estimate",)
-
-    def prepare(self, problem: Problem, budget: Budget, rng: Random) -> WindowChain:
-        """The chain, which also estimates the count."""
-        return _EstimatingChain(FromSteps(problem.model, *problem.pair, budget), self.width)

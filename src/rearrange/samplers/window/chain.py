@@ -13,16 +13,13 @@ mix torpidly (Miklós, Mélykúti and Swenson).
 """
 
 from abc import ABC, abstractmethod
-from typing import ClassVar
 
 import numpy as np
-from attrs import field, frozen, validators
 
+from rearrange import costs
 from rearrange.arrays import Array, Floats, Ints, Random
-from rearrange.interfaces.budget import Budget
 from rearrange.interfaces.draws import Draws
-from rearrange.interfaces.problem import Problem
-from rearrange.interfaces.sampler import Chain, Sampler, Solutions
+from rearrange.interfaces.sampler import Chain
 
 _TAIL = 1.5
 """By default, a window has at least k steps with probability (2 / k) ** _TAIL."""
@@ -51,31 +48,6 @@ class Stretches(ABC):
         """A batch of scenarios as operations."""
 
 
-@frozen
-class Window(Sampler):
-    """Redraw stretches of the scenario from uniform optimal steps (Metropolis-Hastings)."""
-
-    name = "window"
-    problems = ("pairwise",)
-    guarantee = "chain"
-    priority: ClassVar[int | None] = 1
-
-    width: int | None = field(
-        default=None,
-        validator=validators.optional(validators.ge(2)),
-        metadata={"help": "The steps in each window. By default it varies, up to all of them."},
-    )
-
-    def stretches(self, problem: Problem, budget: Budget) -> Stretches:
-        """Override this to make the chain fast for one model."""
-        from rearrange.samplers.window_steps import FromSteps
-
-        return FromSteps(problem.model, *problem.pair, budget)
-
-    def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
-        return WindowChain(self.stretches(problem, budget), self.width)
-
-
 class WindowChain(Chain[Array]):
     """Unless `width` is given, a share `whole` of the steps redraw the whole scenario."""
 
@@ -87,7 +59,7 @@ class WindowChain(Chain[Array]):
         at_least = (2 / widths) ** _TAIL if width is None else (widths <= width).astype(float)
         at_least += self._whole * (1 - at_least)
         chances = at_least - np.append(at_least[1:], 0)
-        self.cost = 3e-5 + float(chances @ stretches.seconds(widths))
+        self.cost = costs.WINDOW_STEP + float(chances @ stretches.seconds(widths))
         self.sweep = max(1, int((1 - self._whole) * self.score) // (width or 4))
         if width is not None and width < self.score:
             self.remarks = (

@@ -1,0 +1,61 @@
+"""The core's nominal costs and budgets, in seconds of one core.
+
+Methods count their steps and multiply by these, and never read the clock. They were fitted by hand,
+and need only be right within a factor of two or so. Changing one can change which method `auto`
+takes and the draws of a seed, but never their distribution. `--effort` multiplies the budgets. A
+pair of budgets is for a method that others follow, and for the last one.
+"""
+
+from rearrange.arrays import Floats, Ints
+
+# The driver.
+BATCH = 0.25
+"""One batch of draws."""
+OBSERVATION = 2e-5
+"""Taking one draw from a chain."""
+CHEAP_DRAW = 1e-3
+"""A chain whose draws cost less is thinned more than it needs."""
+WARM_UP_STAGE = 0.25
+"""One chain's share of a stage of the warm-up, if that gives enough draws to judge."""
+
+# Estimates of counts.
+ESTIMATE_TASK = 0.1
+"""What one worker is given at a time, and the least that a stage spends."""
+PRECISION_BUDGET = 20
+TAMING_BUDGET = 60
+"""For raising the effort until single estimates vary little."""
+
+# Searching through a model's moves.
+LOOKUP = 1e-7
+"""Following a move that is already listed."""
+SEARCH_BUDGET = 2, 30
+SEARCH_BUDGET_WITHOUT_STEPS = 10, 30
+SEARCH_BUDGET_IF_LISTABLE = 8, 60
+
+
+def genome(blocks: int) -> float:
+    """Making one genome, or one call of a compiled distance."""
+    return 5e-6 + 5e-8 * blocks
+
+
+def trial(blocks: int) -> float:
+    """Making one move and measuring its distance, in plain Python."""
+    return 4e-6 + 5e-7 * blocks
+
+
+def searched_draw(choices: int) -> float:
+    """One draw from the tables of a finished search."""
+    return 1e-6 + 2e-7 * choices
+
+
+# Windows.
+WINDOW_STEP = 3e-5
+"""The overhead of one step of the chain, or of one operation of a scenario."""
+WINDOW_SCENARIO_BUDGET = 2.5
+LONGEST_WINDOW_STEP = 0.02
+
+
+def listing_steps(blocks: int, distances: Ints) -> Floats:
+    """A model's own `steps`, between genomes this far apart."""
+    seconds: Floats = 1e-4 + 1e-6 * blocks + 1e-7 * distances.astype(float) ** 2
+    return seconds
