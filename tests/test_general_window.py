@@ -6,10 +6,10 @@ import pickle
 import attrs
 import numpy as np
 import pytest
-from rearrange.samplers.window_steps import GeneralWindow
 
 import rearrange
 from rearrange.plugin import Budget, OverBudget, prepared
+from rearrange.samplers.window import GeneralWindow
 from rearrange.samplers.window import steps as window_steps
 from rearrange.testing import check_count, check_draws, tally, uniformity
 from toy_models import MeasuredCutsAndJoins
