@@ -22,7 +22,7 @@ def cluster(address: str) -> Iterator[tuple[Executor, int]]:
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs the extra: pip install '.[cluster]'.") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL + 1)  # It logs tracebacks.
+    logging.getLogger("distributed").handlers = [logging.NullHandler()]  # It logs tracebacks.
     try:
         client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
