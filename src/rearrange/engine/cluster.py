@@ -22,7 +22,8 @@ def cluster(address: str) -> Iterator[tuple[Executor, int]]:
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs the extra: pip install '.[cluster]'.") from None
-    logging.getLogger("distributed").handlers = [logging.NullHandler()]  # It logs tracebacks.
+    for name in ("distributed", "distributed.client"):  # Each has a handler that prints tracebacks.
+        logging.getLogger(name).handlers = [logging.NullHandler()]
     try:
         client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
