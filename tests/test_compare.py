@@ -105,15 +105,49 @@ def test_honest_samplers_of_every_model_agree_and_are_uniform():
 def test_a_biased_sampler_fails_the_test_of_uniformity_with_nothing_to_compare_it_to():
     (honest,), (biased,) = (rearrange.compare(PROBLEM, None, Mine(w), **QUICK) for w in (1, 4))
     assert (honest.status, biased.status) == ("ok", "flagged")
-    assert biased.flags == ("its draws are not uniform",)
+    assert biased.flags[0] == "its draws are not uniform"
 
 
 def test_a_bias_among_too_many_solutions_to_list_is_blamed_on_the_right_sampler():
     result = rearrange.compare(MAMMALS, "dcj", [Wrapping(Tilted), "exact"], seconds=0.3, seed=1)
-    assert [row.status for row in result] == ["flagged", "ok"]
+    assert [row.status for row in result] == ["flagged", "inconclusive"]
     assert result[0].flags[0].startswith("disagrees with exact on")
     assert result[0].uniformity is None
     assert result[0].statistics["reuse rate"].mean > result[1].statistics["reuse rate"].mean
+
+
+def test_a_sampler_that_runs_alone_is_held_to_an_exact_one():
+    (row,) = rearrange.compare(MAMMALS, "dcj", Wrapping(Tilted), seconds=0.3, seed=1)
+    assert row.flags[0].startswith("disagrees with exact on")
+
+
+def test_a_sampler_with_nothing_to_compare_it_to_is_inconclusive():
+    (row,) = rearrange.compare(MAMMALS, "dcj", "exact", **QUICK)
+    assert (row.status, row.detectable_bias) == ("inconclusive", None)
+
+
+def test_a_biased_sampler_with_too_few_draws_to_show_it_is_inconclusive():
+    class Slow(Weighted):
+        cost = 1e-3
+
+        def draw(self, n, rng):
+            clock.set_back(-0.005 * n)
+            return super().draw(n, rng)
+
+    (row,) = rearrange.compare(PROBLEM, None, Wrapping(lambda _: Slow(1.5, None, 1)), **QUICK)
+    assert row.status == "inconclusive"
+
+
+def test_the_models_stand_side_by_side_with_intervals_and_versions():
+    models = ("--model", "dcj,scj,dcj", "--sampler", "exact")
+    text = run("compare", "--permutation", "-3 2 1 -4", *models, "--seconds", 0.1).out
+    lines = [line for line in text.splitlines() if line]
+    assert len(lines) == len(set(lines))
+    assert lines[lines.index(next(x for x in lines if "side by side" in x)) + 1].split() == [
+        *("dcj", "exact", "scj", "exact")
+    ]
+    assert "±" in next(line for line in lines if line.startswith("dcj"))
+    assert f"numpy {np.__version__}" in " ".join(text.split())
 
 
 @pytest.mark.parametrize("genomes", [MAMMALS, rearrange.from_permutation("-3 2 1 -4")])
@@ -128,17 +162,20 @@ def test_a_false_claim_of_a_unique_solution_does_not_excuse_a_frozen_chain():
         unique = True
 
     (row,) = rearrange.compare(PROBLEM, None, Wrapping(Complacent), **QUICK)
-    assert row.flags == ("stuck: a chain never moved",)
+    assert row.flags[0] == "stuck: a chain never moved"
 
 
 def test_a_sampler_with_time_for_one_draw_still_gives_plain_json():
     class Slow(Tilted):
+        def __init__(self, exact):
+            self.exact, self.score, self.cost = exact, exact.score, 1
+
         def draw(self, n, rng):
             clock.set_back(-1)
             return self.exact.draw(n, rng)
 
     result = rearrange.compare(PROBLEM, None, [Wrapping(Slow), "exact"], **QUICK)
-    assert [row.status for row in result] == ["ok", "ok"]
+    assert [row.status for row in result] == ["inconclusive", "ok"]
     assert json.loads(json.dumps(result.as_json(), allow_nan=False))[0]["draws"] == 1
 
 
@@ -169,7 +206,7 @@ def test_a_wrong_claim_of_the_optimum_is_flagged():
         return exact
 
     wrong, exact = rearrange.compare(PROBLEM, None, [Wrapping(wrapper), "exact"], **QUICK)
-    assert (wrong.flags, exact.flags) == (("disagrees with exact on the score",), ())
+    assert (wrong.flags[-1], exact.flags) == ("disagrees with exact on the score", ())
 
 
 def test_chains_on_separate_islands_are_unconverged_and_a_slow_chain_is_worth_less():

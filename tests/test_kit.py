@@ -27,6 +27,7 @@ from rearrange.plugin import (
 from rearrange.testing import (
     CheckFailed,
     Exhaustive,
+    Inconclusive,
     check_count,
     check_distance,
     check_draws,
@@ -34,9 +35,12 @@ from rearrange.testing import (
     check_steps,
     check_wander,
     checks,
+    judge_count,
+    judge_draws,
     tally,
     uniformity,
 )
+from rearrange.testing.uniformity import detectable_bias
 from toy_models import CutsAndJoins, MeasuredCutsAndJoins, Pancakes
 
 MODEL = MeasuredCutsAndJoins()
@@ -139,6 +143,8 @@ def test_a_missing_move_is_caught():
 
 def test_a_move_that_is_missing_in_both_directions_is_caught_by_the_distance():
     class Forgetful(MeasuredCutsAndJoins):
+        distance = MeasuredCutsAndJoins.distance
+
         def moves(self, genome):
             for move in super().moves(genome):
                 if move.adjacencies + genome.adjacencies != [(1, 2)]:
@@ -350,6 +356,66 @@ def test_an_estimate_passes_only_if_it_is_unbiased():
     assert check_count(PAIR, guessing(1)) == 2
     with pytest.raises(CheckFailed, match="estimates average"):
         check_count(PAIR, guessing(1.2))
+
+
+def lognormal(factor, sd):
+    class Noisy(Solutions):
+        score, estimate_cost = 3, 1e-4
+
+        def estimate(self, effort, rng):
+            return math.log(2 * factor) + rng.normal(-(sd**2) / 2, sd)
+
+    return sampler_of(lambda problem: Noisy())
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_does_not_hide_a_bias_of_an_estimate(seed):
+    for factor in (1000, 2, 0.5, 0.001):
+        with pytest.raises(CheckFailed, match="estimates average"):
+            check_count(PAIR, lognormal(factor, 1.2), seed=seed)
+    assert 1.05 < judge_count(PAIR, lognormal(1, 1.2), seed=seed).detectable < 1.5
+
+
+def test_an_estimate_too_wild_to_judge_is_inconclusive():
+    with pytest.raises(Inconclusive):
+        check_count(PAIR, lognormal(1, 4))
+
+
+@pytest.mark.parametrize(("solutions", "n"), [(2, 2000), (24, 2000), (3000, 6000)])
+def test_the_bias_that_could_have_been_seen_is_seen_and_a_smaller_one_is_not(solutions, n):
+    def power(factor):
+        weights = np.tile([1, factor], solutions // 2)
+        samples = np.random.default_rng(1).multinomial(n, weights / weights.sum(), 60)
+        return np.mean([uniformity(row.tolist(), solutions) < 1e-6 for row in samples])
+
+    factor = detectable_bias(n, solutions, 1e-6)
+    assert power(factor) > 0.75
+    assert power(factor**0.6) < 0.25
+
+
+def test_too_few_draws_of_a_biased_sampler_are_inconclusive():
+    assert not judge_draws(LONG_PAIR, sampler_of(Biased), n=100).passed
+    assert 1.05 < judge_draws(LONG_PAIR, sampler_of(Listing)).detectable < 1.2
+
+
+def test_a_chain_that_is_too_slow_to_judge_is_inconclusive():
+    class Sluggish(Ring):
+        cost = 1e-3
+
+        def advance(self, state, steps, rng):
+            return super().advance(state, rng.binomial(steps, 0.05), rng)
+
+    with pytest.raises(Inconclusive, match="too much alike"):
+        check_draws(LONG_PAIR, sampler_of(Sluggish, "chain"))
+
+
+def test_ancestors_are_only_the_genomes_that_the_model_allows():
+    class Connected(MeasuredCutsAndJoins):
+        def may_be_ancestor(self, genome):
+            return len(genome.chromosomes) < 3
+
+    problem = posed(">A\n1 2 3 $\n>B\n1 2 3 $\n>C\n1 -2 $ 3 $\n>D\n1 -2 $ 3 $", Connected())
+    assert Exhaustive(problem).count == Exhaustive(MEDIAN).count - 1
 
 
 def test_wrong_marginals_are_caught():

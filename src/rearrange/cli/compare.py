@@ -10,7 +10,7 @@ from rearrange.cli.commands import finish
 from rearrange.cli.terminal import facts, say, table
 from rearrange.errors import InputError
 
-_MOST_STATISTICS = 16
+_MOST_STATISTICS = 24
 
 
 def compare(
@@ -64,9 +64,10 @@ def compare(
     else:
         say(facts([*result.facts(), *[("Folder", out or "")] * bool(out)]))
         overview = listings.overview(result)
-        say("\n" + table(overview.header, overview.rows, overview.left))
+        if overview.rows:
+            say(f"\n{overview.title}\n{table(overview.header, overview.rows, overview.left)}")
         if notes := listings.notes(result):
             say("\n" + facts(notes))
-        for listing in listings.statistics(result, _MOST_STATISTICS):
+        if listing := listings.means(result, _MOST_STATISTICS):
             say(f"\n{listing.title}\n{table(listing.header, listing.rows, listing.left)}")
     finish(result.shortfalls)

@@ -11,9 +11,10 @@ from rearrange.genomes.arrangement import Arrangement
 from rearrange.genomes.genome import Genome
 from rearrange.genomes.operations import along, between
 from rearrange.interfaces.move_graph import searched_distance
-from rearrange.interfaces.nearer import default, nearer_moves
+from rearrange.interfaces.nearer import default, nearer_moves, overrides
 
 _FROM_MOVES = (
+    "is_move",
     "distance",
     "steps",
     "count_steps",
@@ -77,6 +78,21 @@ class Model(ABC):
     def notices(self, genomes: Mapping[str, Genome]) -> Iterable[str]:
         """Anything that the user should hear about these genomes."""
         return ()
+
+    def caveats(
+        self, genomes: Mapping[str, Genome], kinds: Mapping[str, float], rings: Mapping[str, float]
+    ) -> Iterable[str]:
+        """Anything that the user should hear about the results. `kinds` has the mean number of
+        events of each kind in a history, if it has scenarios, and `rings` the share of the draws in
+        which each ancestor has a circular chromosome."""
+        return ()
+
+    @default
+    def is_move(self, before: Arrangement, after: Arrangement) -> bool:
+        """Whether one operation turns one genome into the other."""
+        if overrides(self, "distance"):
+            return self.distance(before, after) == 1
+        return after in self.moves(before)
 
     @default
     def distance(self, source: Arrangement, target: Arrangement) -> int:

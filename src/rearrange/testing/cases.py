@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from rearrange.arrays import Random
-from rearrange.discovery.registry import registry
+from rearrange.discovery.registry import model_named, registry
 from rearrange.errors import InputError, OverBudget
 from rearrange.formats.genomes import parse_genomes
 from rearrange.formats.trees import parse_tree
@@ -15,7 +15,7 @@ from rearrange.genomes.tree import Tree
 from rearrange.interfaces.model import Model
 from rearrange.interfaces.problem import Problem
 from rearrange.testing.definitions import Exhaustive, Space, space_of
-from rearrange.testing.failure import CheckFailed, trying
+from rearrange.testing.verdicts import CheckFailed, trying
 
 _MOST_MOVES = 100_000
 _MOST_BLOCKS = 8
@@ -30,8 +30,9 @@ _TREES = (
 )
 
 
-def starts(model: Model, blocks: int) -> list[Arrangement]:
-    """The blocks in order, as a line, a circle and two chromosomes, where the model takes that."""
+def starts(model: Model, blocks: int) -> list[tuple[Model, Arrangement]]:
+    """The blocks in order, as a line, a circle and two chromosomes, where the model takes that.
+    Each comes with the form of the model that it calls for."""
     rest = " ".join(map(str, range(2, blocks + 1)))
     shapes = [f"1 {rest} $", f"1 {rest} @"]
     if blocks > 1:
@@ -44,7 +45,8 @@ def starts(model: Model, blocks: int) -> list[Arrangement]:
                 model.check(genomes)
             except InputError:
                 continue
-            accepted.append(model.arrange(genomes["A"]))
+            form = model.variant_for(genomes.values())
+            accepted.append((form, form.arrange(genomes["A"])))
     return accepted
 
 
@@ -53,10 +55,10 @@ def small_spaces(model: Model) -> Iterator[Space]:
     sizes = [0, 0]
     for blocks in range(1, _MOST_BLOCKS + 1):
         spaces: list[Space] = []
-        for start in starts(model, blocks):
+        for form, start in starts(model, blocks):
             try:
                 with trying({"genome": start}):
-                    space = space_of(model, start, most_moves=_MOST_MOVES)
+                    space = space_of(form, start, most_moves=_MOST_MOVES)
             except OverBudget:
                 continue
             if space not in spaces:
@@ -73,8 +75,8 @@ def small_spaces(model: Model) -> Iterator[Space]:
 
 
 def walked(model: Model, genome: Arrangement, steps: int, rng: Random) -> Arrangement:
-    """The genome after some random moves."""
-    for _ in range(steps):
+    """The genome after some random moves, and after more until it may be an ancestor."""
+    while (steps := steps - 1) >= 0 or not model.may_be_ancestor(genome):
         moves = sorted(model.moves(genome), key=lambda move: move.partners.tobytes()) or [genome]
         genome = moves[rng.integers(len(moves))]
     return genome
@@ -103,7 +105,8 @@ def small_problems(model: str | Model, kind: str, n: int = 24, seed: int = 0) ->
         # Most random inputs have one solution, which tests little.
         for _ in range(1 if identical else _TRIES):
             genomes = _evolved(space, tree, 0 if identical else (2, 3, 6)[rng.integers(3)], rng)
-            problem = Problem(kind, model, tree, {v: named(genomes[v]) for v in known})
+            given = {node: named(genomes[node]) for node in known}
+            problem = Problem(kind, space.model, tree, given, model_named=model_named)
             if Exhaustive(problem).count > 2:
                 break
         problems.append(problem)

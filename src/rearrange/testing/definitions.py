@@ -1,13 +1,14 @@
 """Distances and solutions by their definitions, from a model's `moves` and nothing else.
 
 Every genome that moves can reach is listed. A distance is the length of a shortest path, and an
-ancestor may be any listed genome (Sankoff's recurrence, with no bounds and no pruning). That limits
+ancestor is any listed genome that may be one
+(Sankoff's recurrence, with no bounds and no pruning). That limits
 a tree to five or six blocks. It shares no code with the methods that are held to it.
 """
 
 from collections import deque
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, cached_property
 from itertools import product
 from math import prod
 
@@ -68,6 +69,11 @@ class Space:
                 return costs
             costs = lower
 
+    @cached_property
+    def as_ancestor(self) -> Floats:
+        """Costs that allow the genomes that may be ancestors, and no others."""
+        return np.where(list(map(self.model.may_be_ancestor, self.genomes)), 0.0, np.inf)
+
     def only(self, number: int) -> Floats:
         """Costs that allow one genome and no other."""
         return np.where(np.arange(len(self.genomes)) == number, 0.0, np.inf)
@@ -88,7 +94,7 @@ def space_of(
 ) -> Space:
     """The space around a genome. Whole spaces are kept, as many small cases share them."""
     for space in tuple(_recent):
-        if space.model is model and start in space.numbers:
+        if space.model == model and start in space.numbers:
             return space
     space = Space(model, start, until, most_moves)
     if len(space.after) == len(space.genomes):
@@ -116,6 +122,8 @@ class Exhaustive:
         for node in reversed(range(len(problem.tree))):
             if node in problem.known:
                 self._subtree[node] += space.only(space.numbers[problem.known[node]])
+            else:
+                self._subtree[node] += space.as_ancestor
             if node and problem.ancestors:
                 self._subtree[problem.tree.parents[node]] += space.relaxed(self._subtree[node])
         costs = self._subtree[0] + (0 if problem.ancestors else self.distance(first, others[0]))

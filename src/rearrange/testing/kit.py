@@ -1,5 +1,6 @@
 """Choose the checks that a model and its samplers call for."""
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
@@ -13,29 +14,34 @@ from rearrange.interfaces.nearer import overrides
 from rearrange.interfaces.problem import PROBLEMS, Problem
 from rearrange.interfaces.sampler import Sampler
 from rearrange.testing.cases import small_problems
-from rearrange.testing.failure import CheckFailed
+from rearrange.testing.count_checks import judge_count
+from rearrange.testing.draw_checks import FEW, judge_draws
+from rearrange.testing.input_checks import check_genomes
 from rearrange.testing.model_checks import check_distance, check_moves, check_steps, check_wander
-from rearrange.testing.sampler_checks import check_count, check_draws
+from rearrange.testing.verdicts import CheckFailed, Verdict, conclusive
 
-_FEW_DRAWS = 40
-_MOST_SOLUTIONS = 150
+_FEW_ESTIMATES, _MOST_SOLUTIONS = 20, 150
 _ALL_DECLINED = (
     "The sampler declined every small input, so nothing was checked.",
-    "Accept small inputs too, or call `check_count` and `check_draws` on inputs of your own.",
+    "Accept small inputs too, or check it on genomes of your own.",
 )
 
 
 @frozen
 class Check:
-    """One check. Calling it raises `CheckFailed` if it fails."""
+    """One check. Calling it raises `CheckFailed` or `Inconclusive`, unless it passes."""
 
     name: str
-    run: Callable[[], None]
+    _run: Callable[[], Verdict | None]
     sampler: Sampler | None = None
     """The sampler that it checks, or None if it checks the model."""
 
-    def __call__(self) -> None:
-        self.run()
+    def judge(self) -> Verdict:
+        """Run the check, and return its verdict even if that is inconclusive."""
+        return self._run() or Verdict()
+
+    def __call__(self) -> Verdict:
+        return conclusive(self.judge())
 
     def __str__(self) -> str:
         return self.name
@@ -48,11 +54,13 @@ def checks(
     problems: Sequence[str] = PROBLEMS,
     cases: int = 16,
     seed: int = 0,
+    on: Problem | None = None,
 ) -> list[Check]:
     """The checks of a model, and of some samplers: by default, all that are installed for it.
 
-    Each sampler is tried on `cases` inputs for each of `problems` that it serves. No work is done
-    until a check is called, so the list suits `pytest.mark.parametrize`.
+    Each sampler is tried on `cases` inputs for each of `problems` that it serves, or else `on`
+    one problem. No work is done until a check is called,
+    so the list suits `pytest.mark.parametrize`.
     """
     model = registry().model(model)
     for kind in problems:
@@ -66,14 +74,19 @@ def checks(
     ):
         if any(overrides(model, method) for method in methods):
             found.append(Check(f"{model.name} {name}", partial(check, model)))
+    if on is not None:
+        found.append(Check(f"{model.name} genomes", partial(check_genomes, on, seed)))
     inputs_of = {
         kind: cache(partial(small_problems, model, kind, cases, seed)) for kind in problems
     }
-    for kind, sampler in _served(model, samplers, problems):
-        name, inputs = f"{model.name} {kind} {sampler.name}", inputs_of[kind]
-        if sampler.counts:
-            found.append(Check(f"{name} count", partial(_counts, inputs, sampler, seed), sampler))
-        found.append(Check(f"{name} draws", partial(_draws, inputs, sampler, seed), sampler))
+    for kind, sampler in _served(model, samplers, [on.kind] if on else problems):
+        if on is None:
+            count, draws = (partial(f, inputs_of[kind], sampler, seed) for f in (_counts, _draws))
+        else:
+            count, draws = (partial(f, on, sampler, seed=seed) for f in (judge_count, judge_draws))
+        name = f"{model.name} {kind} {sampler.name}"
+        found += [Check(f"{name} count", count, sampler)] * bool(sampler.counts)
+        found.append(Check(f"{name} draws", draws, sampler))
     return found
 
 
@@ -99,28 +112,39 @@ def _served(
     return served
 
 
-def _accepted(problems: list[Problem], check: Callable[[Problem], int]) -> dict[Problem, int]:
-    """Check each problem that the sampler takes, and note how many solutions it has."""
-    counts = {}
+def _accepted(
+    problems: list[Problem], judge: Callable[[Problem], Verdict]
+) -> dict[Problem, Verdict]:
+    """The verdict on each problem that the sampler takes."""
+    verdicts = {}
     for problem in problems:
         with suppress(Declined):
-            counts[problem] = check(problem)
-    return counts
+            verdicts[problem] = judge(problem)
+    return verdicts
 
 
-def _counts(inputs: Callable[[], list[Problem]], sampler: Sampler, seed: int) -> None:
-    if not _accepted(inputs(), partial(check_count, sampler=sampler, seed=seed)):
+def _counts(inputs: Callable[[], list[Problem]], sampler: Sampler, seed: int) -> Verdict:
+    """Every input, but of estimates only a few, and then enough on the one with most solutions."""
+    judge = partial(judge_count, sampler=sampler, seed=seed)
+    if not (verdicts := _accepted(inputs(), partial(judge, n=_FEW_ESTIMATES))):
         raise CheckFailed(*_ALL_DECLINED)
+    if estimated := [problem for problem in verdicts if verdicts[problem].detectable > 1]:
+        return judge(max(estimated, key=lambda problem: verdicts[problem].solutions or 0))
+    return Verdict()
 
 
-def _draws(inputs: Callable[[], list[Problem]], sampler: Sampler, seed: int) -> None:
+def _draws(inputs: Callable[[], list[Problem]], sampler: Sampler, seed: int) -> Verdict:
     """A few draws on every input, and many on those with few enough solutions to show a bias."""
-    counts = _accepted(inputs(), partial(check_draws, sampler=sampler, n=_FEW_DRAWS, seed=seed))
-    if not counts and not sampler.counts:  # Otherwise it may be a method that only counts.
+    verdicts = _accepted(inputs(), partial(judge_draws, sampler=sampler, n=FEW, seed=seed))
+    if not verdicts:
+        if sampler.counts:
+            return Verdict(detail="It makes no draws.")
         raise CheckFailed(*_ALL_DECLINED)
+    counts = {problem: verdict.solutions or 0 for problem, verdict in verdicts.items()}
     several = sorted((problem for problem in counts if counts[problem] > 1), key=counts.__getitem__)
+    if not several:
+        return Verdict(math.inf, "No input had two solutions. More --cases may find one.")
     telling = [problem for problem in several if counts[problem] <= _MOST_SOLUTIONS] or several[:1]
     richest = telling[-max(1, len(counts) // 5) :]
-    for problem in counts:
-        if problem in richest:
-            check_draws(problem, sampler, seed=seed)
+    tested = [judge_draws(problem, sampler, seed=seed) for problem in richest]
+    return max(tested, key=lambda verdict: verdict.detectable)

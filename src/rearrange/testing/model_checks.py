@@ -2,14 +2,12 @@
 
 import pickle
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
-from typing import TypeVar
+from collections.abc import Iterator
+from typing import NamedTuple, TypeVar
 
 import cloudpickle
 import numpy as np
 
-from rearrange.arrays import START, Ints
 from rearrange.discovery.registry import registry
 from rearrange.errors import InputError
 from rearrange.genomes.arrangement import Arrangement
@@ -17,7 +15,9 @@ from rearrange.genomes.operations import replay
 from rearrange.interfaces.model import Model
 from rearrange.interfaces.nearer import overrides
 from rearrange.testing.cases import named, small_spaces, starts, walked
-from rearrange.testing.failure import FITTING, CheckFailed, trying, written
+from rearrange.testing.definitions import Space
+from rearrange.testing.validity import check_operations, check_scenario, is_proper
+from rearrange.testing.verdicts import CheckFailed, difference, trying, written
 
 Part = TypeVar("Part")
 
@@ -26,28 +26,27 @@ def check_moves(model: str | Model) -> None:
     """Moves give proper genomes, each once, and each move can be undone."""
     model = registry().model(model)
     for blocks in range(1, 5):  # Improper genomes could make a space endless.
-        for start in starts(model, blocks):
-            _check_genomes(model, start)
+        for form, start in starts(model, blocks):
+            _check_genomes(form, start)
     for space in small_spaces(model):
         neighbours = [set(moves) for moves in space.after]
         for number, genome in enumerate(space.genomes):
             with trying({"genome": genome}):
                 for move, times in Counter(space.after[number]).items():
-                    _check_move(
-                        space.genomes[move], move == number, times, number in neighbours[move]
-                    )
+                    _check_move(genome, space.genomes[move], times, number in neighbours[move])
         for genome in space.genomes[:: 1 + len(space.genomes) // 15]:
-            _check_genomes(model, genome)
+            _check_genomes(space.model, genome)
+            _check_is_move(space, genome)
     with trying({"genome": genome}):
-        if set(sent(model).moves(genome)) != set(model.moves(genome)):
+        if set(sent(space.model).moves(genome)) != set(space.model.moves(genome)):
             raise CheckFailed(
                 "A copy of the model, as a worker process gets it, has other moves.",
                 "Let `moves` depend only on the genome and on the model's attributes.",
             )
 
 
-def _check_move(move: Arrangement, idle: bool, times: int, undone: bool) -> None:
-    if idle:
+def _check_move(genome: Arrangement, move: Arrangement, times: int, undone: bool) -> None:
+    if move == genome:
         raise CheckFailed(
             "`moves` yields the genome itself.", "Leave out operations that change nothing."
         )
@@ -63,10 +62,21 @@ def _check_move(move: Arrangement, idle: bool, times: int, undone: bool) -> None
         )
 
 
+def _check_is_move(space: Space, genome: Arrangement) -> None:
+    moves = set(space.model.moves(genome))
+    for other in [*moves, *space.genomes[:200]] if overrides(space.model, "is_move") else ():
+        with trying({"before": genome, "after": other}):
+            if space.model.is_move(genome, other) != (other in moves):
+                raise CheckFailed(
+                    f"`is_move` and `moves` disagree on this: {difference(genome, other)}.",
+                    "Correct `is_move`, or remove it: the default follows from `moves`.",
+                )
+
+
 def _check_genomes(model: Model, genome: Arrangement) -> None:
     with trying({"genome": genome}):
         for move in model.moves(genome):
-            if not isinstance(move, Arrangement) or not _is_proper(move.partners, genome.size):
+            if not isinstance(move, Arrangement) or not is_proper(move.partners, genome.size):
                 raise CheckFailed(
                     f"`moves` yields {getattr(move, 'partners', move)!r}, which is not a genome "
                     "on the same blocks.",
@@ -74,7 +84,8 @@ def _check_genomes(model: Model, genome: Arrangement) -> None:
                     "cut an extremity's adjacency before joining it anew.",
                 )
             try:
-                model.check({"genome": named(genome), "move": named(move)})
+                if model.may_be_ancestor(genome) and model.may_be_ancestor(move):
+                    model.check({"genome": named(genome), "move": named(move)})
             except InputError as refusal:
                 raise CheckFailed(
                     f"`moves` yields {written(move)}, which `check` refuses: {refusal}",
@@ -89,15 +100,6 @@ def _check_genomes(model: Model, genome: Arrangement) -> None:
                 )
 
 
-def _is_proper(partners: Ints, blocks: int) -> bool:
-    if getattr(partners, "dtype", None) != np.int32 or partners.shape != (2 * blocks,):
-        return False
-    table = partners.tolist()
-    return all(
-        START <= y < len(table) and y != x and (y < 0 or table[y] == x) for x, y in enumerate(table)
-    )
-
-
 def sent(part: Part) -> Part:
     """The copy that a worker process would get."""
     try:
@@ -110,8 +112,14 @@ def sent(part: Part) -> Part:
     return copy
 
 
-def _small_pairs(model: Model) -> Iterator[tuple[Arrangement, Arrangement, int, set[Arrangement]]]:
-    """A source, a target, their distance and the moves that shorten it; the smallest first."""
+class _Pair(NamedTuple):
+    model: Model
+    source: Arrangement
+    target: Arrangement
+
+
+def _small_pairs(model: Model) -> Iterator[tuple[_Pair, int, set[Arrangement]]]:
+    """A pair, its distance and the moves that shorten it; the smallest first."""
     for space in small_spaces(model):
         size = len(space.genomes)
         for target in range(0, size, 1 if size <= 100 else size // 2 - 1):
@@ -119,29 +127,29 @@ def _small_pairs(model: Model) -> Iterator[tuple[Arrangement, Arrangement, int, 
             stride = 1 + size // 500 if target else 1
             for source in sorted(range(0, size, stride), key=distances.__getitem__):
                 nearer = (n for n in space.after[source] if distances[n] < distances[source])
-                moves = {space.genomes[number] for number in nearer}
-                yield space.genomes[source], space.genomes[target], int(distances[source]), moves
+                pair = _Pair(space.model, space.genomes[source], space.genomes[target])
+                yield pair, int(distances[source]), {space.genomes[number] for number in nearer}
 
 
-def _larger_pairs(model: Model) -> Iterator[tuple[Arrangement, Arrangement]]:
+def _larger_pairs(model: Model) -> Iterator[_Pair]:
     """Random pairs that only a model with a distance of its own can take."""
     rng = np.random.default_rng(0)
     for blocks in (7, 9, 12) if overrides(model, "distance") else ():
-        for start in starts(model, blocks):
+        for form, start in starts(model, blocks):
             with trying({"genome": start}):
-                genomes = [walked(model, start, blocks, rng)]
+                genomes = [walked(form, start, blocks, rng)]
                 for _ in range(2 * blocks):
-                    genomes.append(walked(model, genomes[-1], 1, rng))
-            yield from ((genome, genomes[0]) for genome in genomes)
+                    genomes.append(walked(form, genomes[-1], 1, rng))
+            yield from (_Pair(form, genome, genomes[0]) for genome in genomes)
 
 
 def check_distance(model: str | Model) -> None:
     """`distance` is the length of a shortest sequence of moves."""
     model = registry().model(model)
     remedy = "Correct `distance`, or add to `moves` the operations that it counts on."
-    for source, target, distance, _ in _small_pairs(model):
+    for (form, source, target), distance, _ in _small_pairs(model):
         with trying({"source": source, "target": target}):
-            given = model.distance(source, target)
+            given = form.distance(source, target)
             if not isinstance(given, int | np.integer):
                 raise CheckFailed(
                     f"`distance` gives {given!r}, which is a {type(given).__name__}.",
@@ -152,10 +160,10 @@ def check_distance(model: str | Model) -> None:
                     f"`distance` gives {given!r}, and a shortest scenario has {distance} moves."
                 )
                 raise CheckFailed(finding, remedy)
-    for source, target in _larger_pairs(model):
+    for form, source, target in _larger_pairs(model):
         with trying({"source": source, "target": target}):
-            given = model.distance(source, target)
-            onward = (model.distance(move, target) + 1 for move in model.moves(source))
+            given = form.distance(source, target)
+            onward = (form.distance(move, target) + 1 for move in form.moves(source))
             distance = 0 if source == target else min(onward)
             if given != distance:
                 finding = f"`distance` gives {given}, and {distance} by way of the best first move."
@@ -165,12 +173,12 @@ def check_distance(model: str | Model) -> None:
 def check_steps(model: str | Model) -> None:
     """`steps` gives each move that shortens the distance, once, and no other."""
     model = registry().model(model)
-    for source, target, _, nearer in _small_pairs(model):
-        _check_steps(model, source, target, nearer)
-    for source, target in _larger_pairs(model):
-        distance = model.distance(source, target)
-        nearer = {move for move in model.moves(source) if model.distance(move, target) < distance}
-        _check_steps(model, source, target, nearer)
+    for pair, _, nearer in _small_pairs(model):
+        _check_steps(*pair, nearer)
+    for form, source, target in _larger_pairs(model):
+        distance = form.distance(source, target)
+        nearer = {move for move in form.moves(source) if form.distance(move, target) < distance}
+        _check_steps(form, source, target, nearer)
 
 
 def _check_steps(
@@ -198,40 +206,17 @@ def _check_steps(
             )
 
 
-def check_operations(genomes: Sequence[Arrangement], scenario: Ints) -> None:
-    """Each operation lists just the adjacencies that it removes and adds."""
-    for (before, after), operation in zip(pairwise(genomes), scenario.tolist(), strict=True):
-        listed = [sorted((min(p), max(p)) for p in side if min(p) >= 0) for side in operation]
-        old, new = set(before.adjacencies), set(after.adjacencies)
-        changed = [sorted(old - new), sorted(new - old)]
-        if listed != changed or not _is_proper(after.partners, before.size):
-            raise CheckFailed(
-                f"The operation {operation} does not fit the genome {written(before)}, whose "
-                f"partners are {before.partners.tolist()}.",
-                FITTING,
-            )
-
-
-def check_scenario(model: Model, genomes: Sequence[Arrangement], scenario: Ints) -> None:
-    """Each operation is well written, and is one of the model's moves."""
-    check_operations(genomes, scenario)
-    for before, after in pairwise(genomes):
-        if after not in model.moves(before):
-            raise CheckFailed(
-                f"A scenario goes from {written(before)} to {written(after)}, which is no move.",
-                "Use only operations that the model's `moves` yields.",
-            )
-
-
 def check_wander(model: str | Model) -> None:
     """`wander` makes moves and follows its seed, and `classify` and `spans` can read them."""
-    model = registry().model(model)
-    for space in small_spaces(model):
-        start = space.genomes[-1]
+    for space in small_spaces(registry().model(model)):
+        model = space.model
+        start = next(filter(model.may_be_ancestor, reversed(space.genomes)))
         with trying({"start": start}):
             scenario, again = (model.wander(start, 20, np.random.default_rng(0)) for _ in range(2))
             check_scenario(model, (start, *replay(start, scenario)), scenario)
-            if len(scenario) != 20 * bool(space.after[-1]) or not np.array_equal(scenario, again):
+            # One operation fewer may be needed to end at a genome that can be an ancestor.
+            lengths = (20, 20 - bool(space.as_ancestor.any())) if space.after[-1] else (0,)
+            if len(scenario) not in lengths or not np.array_equal(scenario, again):
                 raise CheckFailed(
                     "`wander` gives the wrong number of operations, or two results for one seed.",
                     "Make `steps` operations, with randomness from `rng` alone.",

@@ -4,22 +4,20 @@ The statistic is a Bayes factor: the probability of the draws under a mixture of
 distributions, over their probability under the uniform one. For independent uniform draws its
 mean is exactly 1, so by Markov's inequality it passes 1/p with probability at most p. Unlike the
 chi-square test, this needs no least number of draws per solution.
+
+The size of a bias is a factor: half of the solutions are that many times as likely as the others.
 """
 
-from collections import Counter
+import math
 from collections.abc import Iterable
 
 import numpy as np
 
 from rearrange.arrays import Ints
 from rearrange.errors import InputError
-from rearrange.genomes.operations import by_edge, replay
-from rearrange.interfaces.draws import Draws
-from rearrange.interfaces.problem import Problem
-from rearrange.testing.definitions import History
 
-FALSE_ALARM = 1e-6
-"""The greatest chance that one of the kit's tests rejects independent uniform draws."""
+POWER = 0.9
+"""A test could have seen a bias if it finds it with this chance."""
 
 _CONCENTRATIONS = 4.0 ** np.arange(-3, 9)
 
@@ -44,36 +42,48 @@ def uniformity(frequencies: Iterable[int], solutions: int) -> float:
     return float(np.exp(min(0.0, np.log(len(logs)) - np.logaddexp.reduce(logs))))
 
 
-def tally(problem: Problem, draws: Draws) -> Counter[History]:
-    """How often each solution was drawn."""
-    frequencies: Counter[History] = Counter()
-    for row, frequency in zip(*distinct(draws), strict=True):
-        frequencies[history(problem, draws, row)] += int(frequency)
-    return frequencies
+def detectable_bias(n: int, solutions: int, level: float) -> float:
+    """The least bias that `n` independent draws show at this level.
+
+    The logarithm of each Bayes factor is close to linear in Pearson's statistic, which under a
+    bias has a noncentral chi-square distribution.
+    """
+    from scipy.special import chndtrinc
+
+    if solutions == 1:
+        return 1.0
+    if solutions > n**2:
+        return math.inf
+    ratios = n / solutions / _CONCENTRATIONS
+    needed = (solutions - 1) * np.log1p(ratios) + 2 * math.log(len(ratios) / level)
+    critical = (needed * (1 + ratios) / ratios).min()
+    return as_factor(math.sqrt(chndtrinc(critical, solutions - 1, 1 - POWER) / n))
 
 
-def distinct(draws: Draws) -> tuple[Ints, Ints]:
-    """The first draw that is written in each way, and how many are written so."""
-    parts = [draws.lengths]
-    if draws.labelings:
-        parts.append(draws.labelings.values)
-    if draws.operations is not None:
-        pairs = np.sort(draws.operations).astype(np.int32).view(np.int64)[..., 0]
-        parts.append(np.sort(pairs).view(np.int32).reshape(len(draws), -1))
-    rows = np.ascontiguousarray(np.hstack(parts))
-    keys = rows.view(f"V{rows.shape[1] * rows.itemsize}").ravel()
-    _, first, frequencies = np.unique(keys, return_index=True, return_counts=True)
-    return first, frequencies
+def as_factor(shift: float) -> float:
+    """The bias that moves the mean of a statistic by at most so many standard deviations."""
+    return (1 + shift) / (1 - shift) if shift < 1 else math.inf
 
 
-def history(problem: Problem, draws: Draws, row: int) -> History:
-    """The genomes along each edge of one draw."""
-    labelings = draws[row : row + 1].labelings
-    genomes = problem.labelled(labelings.dense()[0]) if labelings else problem.known
-    if draws.operations is None:
-        return tuple((genomes[parent], genomes[node]) for parent, node in problem.tree.edges)
-    scenarios = by_edge(draws.operations[row], draws.lengths[row])
-    return tuple(
-        (genomes[parent], *replay(genomes[parent], scenario))
-        for (parent, _), scenario in zip(problem.tree.edges, scenarios, strict=True)
-    )
+def are_independent(solutions: Ints) -> bool:
+    """Whether dependence in a series would shift Pearson's statistic by under half its spread."""
+    return inflation(solutions) <= 1 + 0.5 / math.sqrt(len(np.unique(solutions)))
+
+
+def inflation(solutions: Ints) -> float:
+    """The factor by which dependence raises the variance of the frequencies of a series.
+
+    It compares how often a solution recurs soon with how often it does at all, and so is blind to
+    whether the solutions are equally likely.
+    """
+    n, shares = len(solutions), np.bincount(solutions) / len(solutions)
+    chance = float(shares @ shares)
+    if chance == 1:
+        return math.inf
+    total = 0.0
+    for lag in range(1, n // 8):
+        excess = (solutions[lag:] == solutions[:-lag]).mean() - chance
+        if excess < 2 * math.sqrt(chance * (1 - chance) / n):
+            break
+        total += excess
+    return 1 + 2 * total / (1 - chance)

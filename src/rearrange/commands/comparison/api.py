@@ -14,11 +14,9 @@ from rearrange.commands.api import Posing, posed
 from rearrange.commands.comparison.comparison import Comparison, check_folder
 from rearrange.commands.comparison.evidence import Trial
 from rearrange.commands.comparison.judging import judged
-from rearrange.commands.comparison.timing import within
 from rearrange.commands.comparison.trial import Terms, crash, failure, run_trial
 from rearrange.discovery.registry import check_declared, registry
-from rearrange.engine.choosing import is_auto
-from rearrange.engine.counting import exact_count
+from rearrange.engine.choosing import candidates, is_auto
 from rearrange.engine.progress import progress as progress_bar
 from rearrange.engine.seeds import settled
 from rearrange.engine.workers import Workers, running
@@ -88,13 +86,12 @@ def compare(
             seconds = min(_SECONDS, (max_time or math.inf) / rounds / _SECONDS_PER_ROW)
         terms = Terms(seconds, seed, isolated=executor is None)
         trials, finished = _trials(entries, terms, workers, progress)
-        rows, problems = (
-            [],
-            {each[0].model.name: each[0] for each in entries if isinstance(each, tuple)},
-        )
+        problems = {each[0].model.name: each[0] for each in entries if isinstance(each, tuple)}
+        rows = []
         for name, group in groupby(trials, lambda trial: trial.row.model):
             own = list(group)
-            rows += judged(own, _known_count(problems.get(name), own, terms))
+            reference = _reference(problems[name], own, terms) if name in problems else []
+            rows += judged(own + reference)[: len(own)]
     result = Comparison(tuple(rows), problem, seconds, seed, (OUT_OF_TIME,) * (not finished))
     if out is not None:
         result.write(out, overwrite)
@@ -111,30 +108,30 @@ def _entries(
     problem: Problem, models: list[Model], samplers: list[str | Sampler], every_model: bool
 ) -> list[Entry]:
     """Each model's samplers in turn. A model that was not asked for, and has none, is left out."""
-    by_name = {model.name: model for model in models}
-    serving = {name: _serving(name, problem.kind, samplers) for name in by_name}
+    problems = {model.name: evolve(problem, model=model) for model in models}
     for asked in samplers:
-        if not any(_serving(name, problem.kind, [asked]) for name in by_name):
-            known = [each.name for name in by_name for each in _serving(name, problem.kind, [])]
+        if not any(_taking(each, [asked]) for each in problems.values()):
+            known = [sampler.name for each in problems.values() for sampler in _taking(each, [])]
             name = asked if isinstance(asked, str) else asked.name
             raise InputError(
-                f"There is no sampler '{name}' for {' or '.join(by_name)} {problem.kind}. "
+                f"There is no sampler '{name}' for {' or '.join(problems)} {problem.kind}. "
                 + suggestion(name, known)
             )
     entries: list[Entry] = []
-    for name, model in by_name.items():
-        own = evolve(problem, model=model)
-        if serving[name] and (refusal := _refusal(own, noticed=model is problem.model)):
+    said = set(problem.notices)
+    for own in problems.values():
+        taking = _taking(own, samplers)
+        if taking and (refusal := _refusal(own, said)):
             entries.append(refusal)
-        elif serving[name]:
-            entries += [(own, sampler) for sampler in serving[name]]
+        elif taking:
+            entries += [(own, sampler) for sampler in taking]
         elif not every_model:
             entries.append(failure(own, None, "refused", "None of these samplers serves it."))
     return entries
 
 
-def _serving(model: str, kind: str, asked: list[str | Sampler]) -> list[Sampler]:
-    installed, found = registry().serving(model, kind), []
+def _taking(problem: Problem, asked: list[str | Sampler]) -> list[Sampler]:
+    installed, found = registry().taking(problem), []
     for each in asked:
         if isinstance(each, str) and is_auto(each):
             found += [sampler for sampler in installed if sampler.priority is not None]
@@ -142,19 +139,21 @@ def _serving(model: str, kind: str, asked: list[str | Sampler]) -> list[Sampler]
             found += [one for one in installed if one.name.casefold() == each.casefold()]
         elif isinstance(each, Sampler):
             check_declared(each)
-            found += [each] * each.serves(model, kind)
+            found += [each] * each.takes(problem)
         else:
             raise InputError(f"A sampler is a name or an instance of Sampler, not {each!r}.")
     return list({id(each): each for each in found}.values()) if asked else installed
 
 
-def _refusal(problem: Problem, noticed: bool) -> Trial | None:
-    """The row of a model that cannot take the genomes."""
+def _refusal(problem: Problem, said: set[str]) -> Trial | None:
+    """The row of a model that cannot take the genomes. Notices not yet `said` are logged."""
     genomes = {problem.tree.names[node]: genome for node, genome in problem.genomes.items()}
     try:
         problem.model.check(genomes)
-        for notice in () if noticed else problem.model.notices(genomes):
-            logging.getLogger("rearrange").warning("%s: %s", problem.model.name, notice)
+        for notice in problem.model.notices(genomes):
+            if notice not in said:
+                logging.getLogger("rearrange").warning("%s", notice)
+                said.add(notice)
     except InputError as error:
         return failure(problem, None, "refused", str(error))
     except Exception as error:
@@ -186,16 +185,18 @@ def _load_libraries() -> None:
     assert Arrangement.from_permutation([1]).chromosomes  # The first kernel starts numba.
 
 
-def _known_count(
-    problem: Problem | None, trials: list[Trial], terms: Terms
-) -> tuple[int, int] | None:
-    """A score and how many solutions have it: from the most trusted row, or an exact method."""
-    for trial in sorted(trials, key=lambda trial: -trial.rank):
-        if (count := trial.row.count) and count.count is not None and count.optimal:
-            return count.score, count.count
-    proved = [each.row.score for each in trials if each.row.optimal and each.row.draws]
-    crashed = any(each.row.status == "crashed" for each in trials)
-    if problem and proved and proved[0] is not None and not crashed:
-        with suppress(Exception), within(terms.allowance(1)):  # It may be a stranger's method.
-            return proved[0], exact_count(problem)
-    return None
+def _reference(problem: Problem, trials: list[Trial], terms: Terms) -> list[Trial]:
+    """The trial of an exact sampler that was not asked for, if the others need one to be judged."""
+    drawing = {trial.row.sampler for trial in trials if trial.row.draws}
+    exact = [each for each in candidates(problem) if each.guarantee == "exact"]
+    if not drawing or {each.name for each in exact} & drawing:
+        return []
+    tried = {trial.row.sampler for trial in trials}
+    with suppress(OutOfTime):
+        for sampler in exact:
+            if (
+                sampler.name not in tried
+                and (trial := run_trial(terms, problem, sampler)).row.draws
+            ):
+                return [trial]
+    return []

@@ -1,14 +1,20 @@
 """A finished comparison."""
 
 import json
-from collections.abc import Sequence
+import os
+import platform
+import re
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
-from attrs import frozen
+from attrs import field, frozen
 
 from rearrange.commands.comparison import listings
 from rearrange.commands.comparison.rows import Row
+from rearrange.discovery.registry import registry
 from rearrange.errors import InputError
 from rearrange.formats.source import StrPath
 from rearrange.interfaces.problem import Problem
@@ -21,6 +27,20 @@ if TYPE_CHECKING:
 _REPORT, _ROWS = "report.html", "comparison.json"
 
 
+def _machine() -> str:
+    """The processor and the system, without the machine's name."""
+    processor = platform.processor() or platform.machine()
+    with suppress(OSError, IndexError):
+        processor = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
+    return f"{processor}, {os.cpu_count()} cores, {platform.system()}"
+
+
+def _versions() -> dict[str, str]:
+    packages = {plugin.package: plugin.version for plugin in registry().plugins}
+    libraries = {name: metadata.version(name) for name in ("numpy", "numba")}
+    return packages | {"Python": platform.python_version()} | libraries
+
+
 @frozen(eq=False, repr=False)
 class Comparison(Sequence[Row]):
     """A row for each sampler of each model."""
@@ -31,6 +51,8 @@ class Comparison(Sequence[Row]):
     seconds: float
     seed: int
     shortfalls: tuple[str, ...] = ()
+    machine: str = field(factory=_machine)
+    versions: Mapping[str, str] = field(factory=_versions)
 
     @overload
     def __getitem__(self, index: int) -> Row: ...
@@ -56,12 +78,15 @@ class Comparison(Sequence[Row]):
             *about,
             ("Time", f"{self.seconds:.3g} s of drawing for each sampler, after its set-up"),
             ("Seed", str(self.seed)),
+            ("Machine", self.machine),
+            ("Versions", ", ".join(map(" ".join, self.versions.items()))),
             ("Flagged", flagged or "none"),
         ]
 
     def as_json(self) -> list[dict[str, Any]]:
         """The rows, as `compare --json` prints them."""
-        return [row.as_json() | {"seed": self.seed} for row in self.rows]
+        terms = {"seed": self.seed, "machine": self.machine, "versions": dict(self.versions)}
+        return [row.as_json() | terms for row in self.rows]
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The rows as a data frame."""

@@ -1,42 +1,30 @@
 """Reduce a sampler's draws to the numbers by which it is measured and judged."""
 
 import math
-from collections.abc import Mapping
-from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from rearrange.arrays import Floats
-from rearrange.commands.comparison.rows import Mean, Row
-from rearrange.commands.comparison.timing import Timed
-from rearrange.engine.mcmc.diagnostics import FEWEST_DRAWS, MOST_RHAT, mixing
-from rearrange.engine.mcmc.traces import feature_names, features
-from rearrange.engine.mcmc.warm_up import USUAL_LOOKS, Pilot
-from rearrange.engine.request import DEFAULT_CHAINS
-from rearrange.interfaces.draws import Draws
+from rearrange.commands.comparison.rows import Row
+from rearrange.commands.comparison.timing import KEPT, Timed
+from rearrange.engine.mcmc.diagnostics import mixing
+from rearrange.engine.mcmc.traces import features
+from rearrange.interfaces.draws import Draws, concatenated
 from rearrange.interfaces.problem import Problem
-from rearrange.statistics.accumulator import Accumulator
-from rearrange.testing.uniformity import distinct, tally
+from rearrange.results.counts import UNCONVERGED, UNSETTLED
+from rearrange.testing.agreement import Summary, summarised
+from rearrange.testing.tallies import distinct, numbered
+from rearrange.testing.uniformity import are_independent
 
 _MOST_TALLIED_GENOMES = 100_000
-_STILL_LOOKS = 32
+_STRIDES = (1, 2, 3, 5, 8)
 
-_STRIDE = 5
-"""Thinned draws are only nearly independent. The test of uniformity takes every fifth."""
+_STILL = 128
+"""So many equal draws in a row show that a sampler is stuck, unless there is one solution."""
 
-
-_SHOWN = {"branches": "length of {}", "kinds": "kind {}", "reuse": "{}", "reversals": "{}"}
-_STATISTIC_SECONDS = 0.3
-
-
-class Moment(NamedTuple):
-    """A mean and a spread, and how many independent draws they are worth."""
-
-    mean: float
-    sd: float
-    worth: float
+_LEAST_EFFICIENCY = 0.25
+"""Draws that are worth a smaller share of their number are plainly not independent."""
 
 
 @frozen(eq=False)
@@ -44,8 +32,7 @@ class Trial:
     """A row before it is judged against the others."""
 
     row: Row
-    means: Mapping[str, Moment] = field(factory=dict)
-    """The statistics, the adjacencies' support, and hashes that show any other bias."""
+    summary: Summary | None = None
     frequencies: tuple[int, ...] = ()
     """How often each solution came up, among draws that should be independent."""
     still: bool = False
@@ -55,106 +42,65 @@ class Trial:
     rank: float = -math.inf
     """The sampler's priority for `auto`."""
 
-    @cached_property
-    def least_worth(self) -> float:
-        """What the statistic that saw the fewest draws is worth."""
-        return min(each.worth for each in self.means.values())
 
-
-def examined(problem: Problem, row: Row, drawn: Timed, pilot: Pilot | None) -> Trial:
-    """Complete a row from its draws. Independent draws are dealt to four chains, to be checked."""
-    looks = len(drawn.kept) // DEFAULT_CHAINS
-    kept = drawn.kept[: looks * DEFAULT_CHAINS or None]
-    hashes = features(kept)
-    traces = hashes[: looks * DEFAULT_CHAINS].reshape(-1, DEFAULT_CHAINS, hashes.shape[1])
-    if pilot:
-        traces = traces.swapaxes(0, 1)
-        share, rhat, converged = _mixed(traces, pilot)
-        watched = pilot.steps > 0 or looks >= _STILL_LOOKS
-        still = (pilot.unique or (watched and math.isinf(pilot.rhat))) and _any_still(traces)
-        row = evolve(row, rhat=rhat, thin=pilot.thin)
+def examined(problem: Problem, row: Row, run: Timed) -> Trial:
+    """Complete a row from its draws."""
+    outcome, kept = run.attempt.judged(), concatenated(run.kept)[:KEPT]
+    error = run.rate_error
+    if diagnostics := outcome.diagnostics:
+        traces, chains = diagnostics.traces, diagnostics.chains
+        efficiency = min(1.0, diagnostics.ess / run.attempt.drawn)
+        row = evolve(row, rhat=diagnostics.rhat, thin=diagnostics.thin)
+        # The error of an autocorrelation time that is summed over three times itself (Sokal).
+        error = error and math.hypot(
+            error, math.sqrt(12 / efficiency / max(1, traces[..., 0].size))
+        )
     else:
-        share, converged = _independence(traces.reshape(DEFAULT_CHAINS, -1, hashes.shape[1])), True
-        still = len(kept) >= DEFAULT_CHAINS * _STILL_LOOKS and _any_still(hashes[None])
-    statistics, means = _statistics(problem, kept, DEFAULT_CHAINS if pilot else None, share)
-    for name, values in zip(feature_names(problem), hashes.T, strict=True):
-        means.setdefault(name, Moment(values.mean(), values.std(), share * len(kept)))
+        traces, chains = features(kept)[None], None
+        efficiency = _efficiency(traces)
+    converged = not {UNCONVERGED, UNSETTLED} & set(outcome.shortfalls)
+    summary = summarised(problem, kept, chains, efficiency)
+    draws = sum(run.sizes) or run.attempt.drawn
     row = evolve(
         row,
         status="ok" if converged else "unconverged",
-        reason=None if converged else "Its chains did not converge in the time allowed.",
-        seconds=drawn.seconds,
-        draws=drawn.draws,
-        ess=max(1.0, share * drawn.draws),
-        statistics=statistics,
+        reason=None if converged else "It did not converge in the time allowed.",
+        guarantee=outcome.guarantee,
+        seconds=sum(run.seconds) or row.setup_seconds,
+        draws=draws,
+        ess=max(1.0, efficiency * draws),
+        speed_error=error,
+        statistics=summary.shown,
     )
-    spaced = kept[np.flatnonzero(np.arange(len(kept)) // DEFAULT_CHAINS % _STRIDE == 0)]
+    tallied = converged and problem.is_parsimony
     return Trial(
         row,
-        means,
-        _frequencies(problem, spaced if pilot else kept) if converged else (),
-        still,
-        dependent=not pilot and share < 1,
+        summary,
+        _frequencies(problem, kept, chains) if tallied else (),
+        still=traces.shape[1] >= _STILL and bool((traces == traces[:, :1]).all(axis=(1, 2)).any()),
+        dependent=chains is None and efficiency < 1,
     )
 
 
-def _mixed(traces: Floats, pilot: Pilot) -> tuple[float, float, bool]:
-    """What a draw is worth, R-hat, and whether the chains converged."""
-    if pilot.unique:
-        return 1.0, 1.0, True
-    looks, piloted = traces.shape[1], math.isfinite(pilot.time)
-    share = min(1.0, pilot.thin / pilot.time)
-    if looks < (USUAL_LOOKS if piloted else FEWEST_DRAWS):
-        return share, pilot.rhat, pilot.passed
-    judged = mixing(traces)
-    own = judged.ess / (len(traces) * looks)
-    agreed = judged.rhat <= MOST_RHAT + 4 / looks
-    if pilot.passed or not piloted:
-        return own, judged.rhat, pilot.passed and agreed and own >= 0.25
-    return min(own, share), max(judged.rhat, pilot.rhat), False
-
-
-def _independence(traces: Floats) -> float:
-    """What a draw is worth: 1, unless many draws show that it is far less."""
-    if traces.shape[1] < 4 * USUAL_LOOKS or (judged := mixing(traces)).stuck:
+def _efficiency(traces: Floats) -> float:
+    """What a draw that should be independent is worth: 1, unless many show that it is far less."""
+    if (n := traces.shape[1]) < 6 * _STILL or (judged := mixing(traces)).stuck:
         return 1.0
-    share = judged.ess / (traces.shape[0] * traces.shape[1])
-    return share if share < 0.25 else 1.0
+    return judged.ess / n if judged.ess / n < _LEAST_EFFICIENCY else 1.0
 
 
-def _any_still(traces: Floats) -> bool:
-    return bool((traces == traces[:, :1]).all(axis=(1, 2)).any())
-
-
-def _statistics(
-    problem: Problem, draws: Draws, chains: int | None, share: float
-) -> tuple[dict[str, Mean], dict[str, Moment]]:
-    """The statistics that a row shows, and those that are tested."""
-    names = [*_SHOWN, "adjacencies"]
-    accumulator = Accumulator(problem, chains, names=names, seconds=_STATISTIC_SECONDS)
-    accumulator.add(draws)
-    shown, tested = {}, {}
-    for name, table in accumulator.statistics().items():
-        for key, each in table.items() if name != "branches" or problem.ancestors else ():
-            if name in _SHOWN:
-                label = _SHOWN[name].format(key[0])
-                error = each.mc_error if math.isfinite(each.mc_error) else None
-                shown[label] = Mean(each.mean, each.sd, error)
-            else:
-                label = f"the support of {key[1]}-{key[2]} in {key[0]}"
-            tested[label] = Moment(each.mean, each.sd, share * table.draws)
-    return shown, tested
-
-
-def _frequencies(problem: Problem, draws: Draws) -> tuple[int, ...]:
-    """Tallying builds every genome of each distinct draw, so it takes as many as is affordable."""
-    affordable = max(1, _MOST_TALLIED_GENOMES // _genomes_in(draws))
-    firsts, _ = distinct(draws)
-    if len(firsts) == len(draws):
+def _frequencies(problem: Problem, draws: Draws, chains: int | None) -> tuple[int, ...]:
+    """Of as many draws as can be tallied. A chain's are thinned until they are independent."""
+    writings = len(distinct(draws)[0])
+    if writings == len(draws):
         return (1,) * len(draws)
-    return tuple(tally(problem, draws[:affordable] if len(firsts) > affordable else draws).values())
-
-
-def _genomes_in(draws: Draws) -> int:
-    steps = 0 if draws.operations is None else draws.operations.shape[1]
-    return int(draws.lengths.shape[1] + steps)
+    genomes = draws.lengths.shape[1] + int(draws.lengths[0].sum()) * problem.has_scenarios
+    affordable = max(1, _MOST_TALLIED_GENOMES // genomes)
+    solutions = numbered(problem, draws[:affordable] if writings > affordable else draws)
+    if chains is None:
+        return tuple(np.bincount(solutions).tolist())
+    for stride in _STRIDES:
+        thinned = np.concatenate([solutions[chain :: chains * stride] for chain in range(chains)])
+        if are_independent(thinned):
+            return tuple(np.bincount(thinned).tolist())
+    return ()

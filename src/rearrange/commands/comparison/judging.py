@@ -1,8 +1,7 @@
-"""Flag the samplers of one model that are stuck, not uniform, or at odds with the others.
+"""Judge the samplers of one model: flagged, passed, or tested too weakly to tell.
 
-Half of `FALSE_ALARM` goes to the tests of uniformity, and half to the differences of means, each
-split among its tests by Bonferroni's rule. A difference is judged by the larger of the two spreads,
-which keeps a rare event in a short run from looking like a bias.
+Half of `FALSE_ALARM` goes to the tests of uniformity, and half to the comparisons of means, each
+split among its tests by Bonferroni's rule.
 
 When two samplers disagree, the one with less support is flagged. A sampler's support is the number
 of exact samplers that agree with it, then the number of chains, then its priority for `auto`. If
@@ -15,50 +14,57 @@ from itertools import combinations
 
 from attrs import evolve
 
-from rearrange.commands.comparison.evidence import Moment, Trial
+from rearrange.commands.comparison.evidence import Trial
 from rearrange.commands.comparison.rows import FALSE_ALARM, Row
-from rearrange.results.counts import UNSOUND, Count
-from rearrange.testing.uniformity import uniformity
-
-_CHAIN_MARGIN = 1.3
-"""A chain's error rests on an estimate of its ESS, so it is widened by this factor."""
+from rearrange.results.counts import UNSETTLED, UNSOUND, Count
+from rearrange.testing.agreement import Agreement, agreement
+from rearrange.testing.uniformity import detectable_bias, uniformity
+from rearrange.testing.verdicts import TOLERANCE
 
 _INTERVAL_MARGIN = 4
 """Counts disagree if they are this many times further apart than their 95% intervals allow."""
 
+_FEW_SOLUTIONS = 1_000
+"""Up to so many, only the test of uniformity can pass a sampler, since it sees any bias."""
 
-def judged(trials: Sequence[Trial], known: tuple[int, int] | None) -> list[Row]:
-    """The finished rows. `known` is a score and the exact number of solutions that have it."""
-    rows = [_alone(trial, known, FALSE_ALARM / 2 / len(trials)) for trial in trials]
-    ran = [number for number, row in enumerate(rows) if row.score is not None]
-    pairs = list(combinations(ran, 2))
-    quarrels = {}
+
+def judged(trials: Sequence[Trial]) -> list[Row]:
+    """The finished rows."""
+    counts = _known_counts(trials)
+    level = FALSE_ALARM / 2 / len(trials)
+    rows = [_alone(trial, counts.get(trial.row.score), level) for trial in trials]
+    ran = [number for number, row in enumerate(rows) if row.setup_seconds is not None]
+    pairs, found = list(combinations(ran, 2)), {}
     for one, other in pairs:
-        if about := _quarrel(trials[one], trials[other], FALSE_ALARM / 2 / len(pairs)):
-            quarrels[one, other] = quarrels[other, one] = about
+        compared = _compared(trials[one], trials[other], FALSE_ALARM / 2 / len(pairs))
+        found[one, other] = found[other, one] = compared
     sound = [number for number in ran if not rows[number].flags]
-    support = {
-        number: _support(trials[number], [rows[k] for k in sound if (number, k) not in quarrels])
-        for number in ran
-    }
+    rivals = {n: [k for k in sound if k != n and found[n, k].differing] for n in ran}
+    support = {n: _support(trials[n], [rows[k] for k in sound if k not in rivals[n]]) for n in ran}
     for number in ran:
-        rivals = [k for k in sound if (number, k) in quarrels and support[k] >= support[number]]
-        if rivals:
-            rival = max(rivals, key=support.__getitem__)
-            flag = f"disagrees with {rows[rival].sampler} on {quarrels[number, rival]}"
-            rows[number] = evolve(rows[number], flags=(*rows[number].flags, flag))
-    return [evolve(row, status="flagged", reason=None) if row.flags else row for row in rows]
+        row = rows[number]
+        if stronger := [k for k in rivals[number] if support[k] >= support[number]]:
+            rival = max(stronger, key=support.__getitem__)
+            flag = f"disagrees with {rows[rival].method} on {found[number, rival].differing}"
+            row = evolve(row, flags=(*row.flags, flag))
+        agreeing = [found[number, k] for k in sound if k != number and k not in rivals[number]]
+        is_few = counts.get(row.score, math.inf) <= _FEW_SOLUTIONS
+        rows[number] = _verdict(row, [each.detectable for each in agreeing], is_few)
+    return rows
 
 
-def _alone(trial: Trial, known: tuple[int, int] | None, level: float) -> Row:
-    """A row with the flags that need no other sampler."""
+def _known_counts(trials: Sequence[Trial]) -> dict[int | None, int]:
+    """How many solutions have the optimal score, by the most trusted exact count."""
+    counts = (trial.row.count for trial in sorted(trials, key=lambda trial: trial.rank))
+    return {c.score: c.count for c in counts if c and c.count is not None and c.optimal}
+
+
+def _alone(trial: Trial, solutions: int | None, level: float) -> Row:
+    """A row with the findings that need no other sampler."""
     row, flags = trial.row, []
-    solutions = known[1] if known and known[0] == row.score else None
     if trial.still and solutions == 1:
-        row = evolve(
-            row, status="ok", reason=None, ess=float(row.draws or 0), rhat=row.rhat and 1.0
-        )
-    elif trial.still and (solutions or row.status == "unconverged"):
+        return evolve(row, status="ok", ess=row.draws, rhat=row.rhat and 1.0, detectable_bias=1.0)
+    if trial.still and (solutions or row.status == "unconverged"):
         flags.append("stuck: a chain never moved" if row.rhat else "stuck: all draws are the same")
         row = evolve(row, ess=0.0)
     if trial.dependent:
@@ -66,10 +72,29 @@ def _alone(trial: Trial, known: tuple[int, int] | None, level: float) -> Row:
     # A chain's rare repeats would count for much among very many solutions.
     tested = sum(trial.frequencies)
     if solutions and tested and solutions <= (10 * tested if row.rhat else tested**2 / 2):
-        row = evolve(row, uniformity=uniformity(trial.frequencies, solutions))
-        if row.uniformity is not None and row.uniformity < level and not trial.still:
-            flags.append("its draws are not uniform")
+        p, bias = (
+            uniformity(trial.frequencies, solutions),
+            detectable_bias(tested, solutions, level),
+        )
+        row = evolve(row, uniformity=p, detectable_bias=bias)
+        flags += ["its draws are not uniform"] * (p < level and not trial.still)
     return evolve(row, flags=tuple(flags))
+
+
+def _verdict(row: Row, by_others: list[float], few_solutions: bool) -> Row:
+    """`by_others` is the bias that each sampler that agrees with it could have shown."""
+    if row.flags:
+        return evolve(row, status="flagged", reason=None, detectable_bias=None)
+    if row.status != "ok":
+        return row
+    bias = min([row.detectable_bias or math.inf, *(() if few_solutions else by_others)])
+    row = evolve(row, detectable_bias=bias if math.isfinite(bias) else None)
+    if bias <= TOLERANCE:
+        return evolve(row, reason=None)
+    reason = "It made too few draws to show a bias. A larger --seconds gives more."
+    if not few_solutions and math.isinf(bias):
+        reason = "Solutions do not recur, and no other sampler has enough sound draws to compare."
+    return evolve(row, status="inconclusive", reason=reason)
 
 
 def _support(trial: Trial, agreeing: Sequence[Row]) -> tuple[int, int, float]:
@@ -78,47 +103,30 @@ def _support(trial: Trial, agreeing: Sequence[Row]) -> tuple[int, int, float]:
     return exact, chains, trial.rank
 
 
-def _quarrel(one: Trial, other: Trial, level: float) -> str | None:
-    """What two samplers disagree on, if anything."""
+def _compared(one: Trial, other: Trial, level: float) -> Agreement:
     a, b = one.row, other.row
-    assert a.score is not None and b.score is not None
-    if min(a.score, b.score) < max(a.lower_bound or 0, b.lower_bound or 0):
-        return "the score"
-    if a.score != b.score:
-        return None
-    if a.count and b.count and _counts_differ(a.count, b.count):
-        return "the count"
-    if a.status != "ok" or b.status != "ok" or not (a.optimal and b.optimal):
-        return None
-    names = list(dict.fromkeys([*one.means, *other.means]))
-    differing = [name for name in names if _p_value(one, other, name) < level / len(names)]
-    return differing[0].split(", hash")[0] if differing else None
+    if a.score is not None and b.score is not None:
+        if min(a.score, b.score) < max(a.lower_bound or 0, b.lower_bound or 0):
+            return Agreement("the score", math.inf)
+        if a.score == b.score and a.count and b.count and _counts_differ(a.count, b.count):
+            return Agreement("the count", math.inf)
+        if not (a.optimal and b.optimal):
+            return Agreement(None, math.inf)
+    if one.summary and other.summary and a.status == b.status == "ok":
+        return agreement(one.summary, other.summary, level)
+    return Agreement(None, math.inf)
 
 
 def _counts_differ(one: Count, other: Count) -> bool:
     if one.exact and other.exact:
         return one.count != other.count
-    if not (one.optimal and other.optimal) or UNSOUND in one.shortfalls + other.shortfalls:
+    for a, b in ((one, other), (other, one)):
+        if a.count is not None and a.optimal and (b.at_least or 0) > a.count:
+            return True
+    if not (one.optimal and other.optimal) or {UNSOUND, UNSETTLED} & {
+        *one.shortfalls,
+        *other.shortfalls,
+    }:
         return False
     reaches = [(high - low) / 2 for low, high in (c.log10_interval or (0, 0) for c in (one, other))]
     return abs(one.log10 - other.log10) > _INTERVAL_MARGIN * math.hypot(*reaches) + 0.01
-
-
-def _moment(trial: Trial, name: str) -> Moment:
-    """A statistic that no draw had is 0 in all of them."""
-    found = trial.means.get(name) or Moment(0.0, 0.0, trial.least_worth)
-    return found._replace(worth=found.worth / _CHAIN_MARGIN**2) if trial.row.rhat else found
-
-
-def _p_value(one: Trial, other: Trial, name: str) -> float:
-    """Student's test that a statistic has the same mean under two samplers."""
-    from scipy.special import stdtr
-
-    a, b = _moment(one, name), _moment(other, name)
-    worths = a.worth, b.worth
-    if math.isclose(a.mean, b.mean) or min(worths) < 2:
-        return 1.0
-    # Two values, each without spread, differ as much as two values can.
-    spread = max(a.sd, b.sd) or abs(a.mean - b.mean) / 2
-    error = spread * math.sqrt(1 / worths[0] + 1 / worths[1])
-    return float(2 * stdtr(min(worths) - 1, -abs(a.mean - b.mean) / error))

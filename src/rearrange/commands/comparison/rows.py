@@ -2,28 +2,28 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
 
 from attrs import asdict, field, frozen
 
 from rearrange.interfaces.sampler import Guarantee
 from rearrange.results.counts import Count
+from rearrange.testing.agreement import Mean
 
 Status = Literal[
-    "ok", "flagged", "unconverged", "counted", "refused", "declined", "timed out", "crashed"
+    "ok",
+    "inconclusive",
+    "flagged",
+    "unconverged",
+    "counted",
+    "refused",
+    "declined",
+    "timed out",
+    "crashed",
 ]
 
 FALSE_ALARM = 1e-3
 """What the tests allow as the chance of any flag among a model's honest samplers."""
-
-
-class Mean(NamedTuple):
-    """A statistic over the draws of one sampler."""
-
-    mean: float
-    sd: float
-    error: float | None
-    """The Monte Carlo standard error of the mean, if the draws are enough to tell."""
 
 
 @frozen
@@ -38,6 +38,8 @@ class Row:
     reason: str | None = None
     flags: tuple[str, ...] = ()
     """The signs that the sampler is wrong."""
+    options: str = ""
+    """Those that differ from their defaults."""
     guarantee: Guarantee | None = None
     score: int | None = None
     lower_bound: int | None = None
@@ -47,17 +49,26 @@ class Row:
     seconds: float | None = None
     draws: int | None = None
     ess: float | None = None
+    speed_error: float | None = None
+    """The relative standard error of `ess_per_second`."""
     rhat: float | None = None
     thin: int | None = None
     uniformity: float | None = None
     """The p-value for uniform draws, where the solutions are few enough to come up twice."""
+    detectable_bias: float | None = None
+    """The least bias that the tests could have seen, as a factor."""
     statistics: Mapping[str, Mean] = field(factory=dict)
     remarks: tuple[str, ...] = ()
 
     @property
+    def method(self) -> str:
+        """The sampler and its options."""
+        return f"{self.sampler or ''}{f'({self.options})' if self.options else ''}"
+
+    @property
     def title(self) -> str:
         """The model and the sampler."""
-        return f"{self.model} {self.sampler}" if self.sampler else self.model
+        return f"{self.model} {self.method}".strip()
 
     @property
     def optimal(self) -> bool | None:
@@ -74,12 +85,21 @@ class Row:
         """How many independent draws a second of drawing is worth."""
         return self.ess / self.seconds if self.ess is not None and self.seconds else None
 
+    @property
+    def ess_per_second_interval(self) -> tuple[float, float] | None:
+        """The 95% interval, from the spread of the batches' times and the error of the ESS."""
+        if not self.ess_per_second or self.speed_error is None:
+            return None
+        factor = math.exp(2 * min(self.speed_error, 5))
+        return self.ess_per_second / factor, self.ess_per_second * factor
+
     def as_json(self) -> dict[str, Any]:
         """The fields and the rates. The count's keys are those of `rearrange count --json`."""
         counted = self.count.as_json() if self.count else {}
+        rates = ("draws_per_second", "ess_per_second", "ess_per_second_interval")
         return (
             asdict(self, recurse=False)
-            | {name: getattr(self, name) for name in ("draws_per_second", "ess_per_second")}
+            | {name: getattr(self, name) for name in rates}
             | {name: counted.get(name) for name in ("exact", "count", "log10", "log10_interval")}
             | {
                 "optimal": self.optimal,

@@ -1,30 +1,27 @@
-"""Draw from a prepared sampler for a given time, on a clock that stops while numba compiles."""
+"""Take batches from the driver for a given time, on a clock that stops while numba compiles."""
 
 import math
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from itertools import count
-from typing import NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
 
-from attrs import evolve
+import numpy as np
+from attrs import define, evolve, field
 
 from rearrange import clock
-from rearrange.engine.mcmc.chains import Chains
-from rearrange.engine.mcmc.warm_up import Pilot, run_pilot
-from rearrange.engine.request import DEFAULT_CHAINS
-from rearrange.engine.seeds import Purpose, stream
+from rearrange.engine.choosing import Choice
+from rearrange.engine.driver import Attempt, Driver
+from rearrange.engine.request import Request
 from rearrange.engine.workers import Workers
-from rearrange.errors import OutOfTime
 from rearrange.interfaces.budget import current
-from rearrange.interfaces.draws import Draws, concatenated
-from rearrange.interfaces.sampler import AnyChain, Independent
+from rearrange.interfaces.draws import Draws
+from rearrange.interfaces.problem import Problem
 
-LEAST_SECONDS, _ENOUGH = 0.5, 1024
+LEAST_SECONDS, _ENOUGH = 0.5, 4096
 """A shorter time is stretched to this, if it gave too few draws to judge."""
 
-_BATCHES, _KEPT = 8, 20_000
-_BATCH_BYTES, _KEPT_BYTES = 2**21, 2**24
-_DRAWS_OF_UNCONVERGED = 64
+KEPT, _KEPT_BYTES = 20_000, 2**24
+_BATCH_SECONDS = 0.02
+_ENDLESS = 10**12
 
 
 @contextmanager
@@ -35,59 +32,45 @@ def within(seconds: float) -> Iterator[None]:
         yield
 
 
-class Source(NamedTuple):
-    """A sampler that is ready to draw."""
+@define
+class Timed:
+    """The batches of one attempt. The first counts as set-up, since it waits for the warm-up and
+    for tables that are built on first use."""
 
-    draw: Callable[[int, int], Draws]
-    """Given how many rounds and the number of the batch. A round is a draw from each chain."""
-    pilot: Pilot | None = None
+    attempt: Attempt
+    ready: float
+    """When the first batch came."""
+    kept: list[Draws]
+    sizes: list[int] = field(factory=list)
+    seconds: list[float] = field(factory=list)
 
-
-class Timed(NamedTuple):
-    """What a source made in its time."""
-
-    kept: Draws
-    """The first draws."""
-    draws: int
-    seconds: float
-
-
-def independent_source(solutions: Independent, seed: int) -> Source:
-    """Make one draw, so that tables that are built on first use count as set-up."""
-    solutions.draw(1, stream(seed, Purpose.PILOT))
-    return Source(lambda n, number: solutions.draw(n, stream(seed, Purpose.DRAW, number)))
-
-
-def chain_source(
-    chain: AnyChain, seed: int, seconds: float, is_unique: Callable[[], bool]
-) -> Source:
-    """Start chains, and find their burn-in and thinning as `sample` does, in a limited time."""
-    chains = Chains(chain, DEFAULT_CHAINS, seed, Workers())
-    pilot = Pilot(True, False, 0, 1, 1.0, 1.0, unique=True)
-    if not chain.unique:
-        with within(seconds):
-            pilot = run_pilot(chains, _DRAWS_OF_UNCONVERGED, is_unique, shown=False)
-    return Source(lambda n, k: chains.advance(n, pilot.thin, Purpose.DRAW, k, traced=False), pilot)
+    @property
+    def rate_error(self) -> float | None:
+        """The relative standard error of the draws per second, from the spread of the batches."""
+        if (batches := len(self.sizes)) < 3:
+            return None
+        sizes, seconds = np.array(self.sizes), np.array(self.seconds)
+        residuals = seconds / seconds.sum() - sizes / sizes.sum()
+        return math.sqrt(batches * residuals.var(ddof=1))
 
 
-def timed(source: Source, seconds: float) -> Timed:
-    """Draw in growing batches until the time is spent."""
-    kept: list[Draws] = []
-    rounds, draws, spent, room = 1, 0, 0.0, _KEPT_BYTES
-    with suppress(OutOfTime):
-        for number in count():
-            current().check()
-            began = clock.now()
-            batch = source.draw(rounds, number)
-            took = max(clock.now() - began, 1e-9)
-            if draws < _KEPT and room > 0:
-                kept.append(batch)
-                room -= batch.nbytes
-            draws, spent = draws + len(batch), spent + took
-            if spent >= seconds and (draws >= _ENOUGH or spent >= LEAST_SECONDS):
+def timed(problem: Problem, choice: Choice, seed: int, seconds: float, set_up: float) -> Timed:
+    """Warm up within `set_up` seconds, and draw for `seconds`. Raises `OutOfTime` with no draw."""
+    driver = Driver(problem, Request(_ENDLESS, seed), Workers(), batch_seconds=_BATCH_SECONDS)
+    found, room, latest = None, _KEPT_BYTES, clock.now()
+    with within(set_up + seconds):
+        for attempt, (size, draws, _) in driver.batches(choice):
+            assert draws is not None
+            if found is None or attempt is not found.attempt:
+                found, room = Timed(attempt, clock.now(), [draws]), _KEPT_BYTES
+            else:
+                found.sizes.append(size)
+                found.seconds.append(max(clock.now() - latest, 1e-9))
+                if attempt.drawn - size < KEPT and (room := room - draws.nbytes) > 0:
+                    found.kept.append(draws)
+            spent = sum(found.seconds)
+            if spent >= seconds and (attempt.drawn >= _ENOUGH or spent >= LEAST_SECONDS):
                 break
-            aim = seconds / _BATCHES
-            rounds = math.ceil(rounds * min(4, aim / took, _BATCH_BYTES / batch.nbytes))
-    if not kept:
-        raise OutOfTime("There was no time for a draw.")
-    return Timed(concatenated(kept)[:_KEPT], draws, spent)
+            latest = clock.now()
+    assert found is not None
+    return found

@@ -5,7 +5,6 @@ import sys
 import traceback
 from concurrent.futures import BrokenExecutor
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 
 from attrs import evolve, frozen
@@ -13,25 +12,19 @@ from attrs import evolve, frozen
 from rearrange import clock
 from rearrange.commands.comparison.evidence import Trial, examined
 from rearrange.commands.comparison.rows import Row, Status
-from rearrange.commands.comparison.timing import (
-    LEAST_SECONDS,
-    Source,
-    chain_source,
-    independent_source,
-    timed,
-    within,
-)
+from rearrange.commands.comparison.timing import LEAST_SECONDS, timed, within
+from rearrange.discovery.registry import options_of
 from rearrange.engine.choosing import Choice, can_draw
-from rearrange.engine.counting import Counter, can_count, has_one_solution
+from rearrange.engine.counting import Counter, can_count
 from rearrange.engine.seeds import Purpose, stream
 from rearrange.engine.workers import Workers, apart
 from rearrange.errors import Declined, InputError, OutOfTime
 from rearrange.interfaces.budget import current
 from rearrange.interfaces.problem import Problem
-from rearrange.interfaces.sampler import Chain, Guarantee, Improved, Independent, Sampler, Solutions
+from rearrange.interfaces.sampler import Improved, Sampler
 from rearrange.results.counts import Count
 
-_PREPARING, _BURNING_IN, _COUNTING = 8, 6, 1.5
+_PREPARING, _WARMING_UP, _COUNTING = 8, 7, 1.5
 """The time allowed for each stage, as a multiple of the time for drawing."""
 
 _HUNG_SECONDS = 300
@@ -68,8 +61,17 @@ def run_trial(terms: Terms, problem: Problem, sampler: Sampler) -> Trial:
 
 def failure(problem: Problem, sampler: Sampler | None, status: Status, reason: str) -> Trial:
     """The trial of a sampler, or of a whole model, that gave nothing."""
-    name = sampler.name if sampler else None
-    return Trial(Row(problem.model.name, name, problem.kind, status, reason))
+    row = Row(problem.model.name, sampler.name if sampler else None, problem.kind, status, reason)
+    return Trial(evolve(row, options=_options(sampler)) if sampler else row)
+
+
+def _options(sampler: Sampler) -> str:
+    values = {name: getattr(sampler, each.name) for name, each in options_of(sampler).items()}
+    return ", ".join(
+        f"{name}={values[name]}"
+        for name, each in options_of(sampler).items()
+        if isinstance(values[name], int | float | str) and values[name] != each.default
+    )
 
 
 def crash(error: BaseException) -> str:
@@ -102,57 +104,24 @@ def _performed(terms: Terms, problem: Problem, sampler: Sampler) -> Trial:
     began = clock.now()
     with within(terms.allowance(_PREPARING)):
         solutions = sampler.prepare(problem, current(), stream(terms.seed, Purpose.PREPARE))
-    while True:
-        try:
-            return _measured(terms, problem, Choice(sampler, solutions, False), began)
-        except Improved as better:
-            solutions = better.solutions
-        if clock.now() - began > terms.allowance(_PREPARING + _BURNING_IN):
-            reason = "It was still finding better scores. A larger --seconds allows more."
-            return Trial(_begun(problem, sampler, solutions, "timed out", reason))
-
-
-def _begun(
-    problem: Problem, sampler: Sampler, solutions: Solutions, status: Status, reason: str
-) -> Row:
-    """A row with what is known before any draw."""
-    return evolve(
-        failure(problem, sampler, status, reason).row,
-        score=int(solutions.score),
-        lower_bound=int(solutions.lower_bound),
-        remarks=tuple(solutions.remarks),
-    )
-
-
-def _measured(terms: Terms, problem: Problem, choice: Choice, began: float) -> Trial:
-    sampler, solutions = choice.sampler, choice.solutions
-    row = _begun(problem, sampler, solutions, "counted", "It counts, and makes no draws.")
-    trial = Trial(evolve(row, setup_seconds=clock.now() - began))
+    choice = Choice(sampler, solutions, False)
+    trial = failure(problem, sampler, "counted", "It counts, and makes no draws.")
+    trial = Trial(evolve(trial.row, setup_seconds=clock.now() - began))
     if can_draw(solutions):
-        with within(terms.allowance(_PREPARING + _BURNING_IN)):
-            source = _source(terms, problem, solutions)
-        chain: Guarantee = "particles" if sampler.guarantee == "particles" else "chain"
-        row = evolve(
-            row, setup_seconds=clock.now() - began, guarantee=chain if source.pilot else "exact"
-        )
-        with within(terms.allowance(_PREPARING)):
-            drawn = timed(source, terms.seconds)
-        trial = examined(problem, row, drawn, source.pilot)
-    row = evolve(trial.row, count=_counted(terms, problem, choice))
+        run = timed(problem, choice, terms.seed, terms.seconds, terms.allowance(_WARMING_UP))
+        choice = run.attempt.choice
+        trial = examined(problem, evolve(trial.row, setup_seconds=run.ready - began), run)
+    solutions = choice.solutions
+    row = evolve(trial.row, remarks=(*solutions.remarks, *solutions.doubts))
+    if problem.is_parsimony:
+        row = evolve(row, score=int(solutions.score), lower_bound=int(solutions.lower_bound))
+        row = evolve(row, count=_counted(terms, problem, choice))
     return evolve(trial, row=row, rank=trial.rank if sampler.priority is None else sampler.priority)
 
 
-def _source(terms: Terms, problem: Problem, solutions: Solutions) -> Source:
-    if isinstance(solutions, Independent):
-        return independent_source(solutions, terms.seed)
-    assert isinstance(solutions, Chain)
-    seconds = terms.allowance(_BURNING_IN)
-    return chain_source(solutions, terms.seed, seconds, partial(has_one_solution, problem))
-
-
 def _counted(terms: Terms, problem: Problem, choice: Choice) -> Count | None:
-    """The sampler's own count, if it has one in time."""
-    with suppress(OutOfTime, Declined), within(terms.allowance(_COUNTING)):
+    """The sampler's own count at its score, if it has one in time."""
+    with suppress(OutOfTime, Declined, Improved), within(terms.allowance(_COUNTING)):
         if can_count(choice.solutions):
             return Counter(problem, terms.seed, _PRECISION, Workers(), False).of(choice)
     return None

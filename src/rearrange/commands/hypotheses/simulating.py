@@ -8,13 +8,13 @@ undone, so it may as well begin at the reference genome and spread over the tree
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import numpy as np
 from attrs import evolve, frozen
 
 from rearrange.arrays import Ints, Random
 from rearrange.commands.hypotheses.fine_genome import FineGenome
 from rearrange.commands.hypotheses.hypothesis import Hypothesis, Walk
-from rearrange.engine.choosing import can_draw, choose
+from rearrange.engine.choosing import Choice, can_draw, choose, improving
+from rearrange.engine.driver import unjudged_draws
 from rearrange.engine.seeds import Purpose, stream
 from rearrange.errors import Declined, OverBudget
 from rearrange.genomes.arrangement import Arrangement
@@ -22,7 +22,7 @@ from rearrange.genomes.tree import Tree
 from rearrange.interfaces.budget import current
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
-from rearrange.interfaces.sampler import Chain, Improved, Independent, Sampler, Solutions, looked_at
+from rearrange.interfaces.sampler import Sampler
 
 _EFFORT = 0.004
 """The part of the usual budget that an analysis tries first, since there are hundreds."""
@@ -54,24 +54,14 @@ class Analysis:
                 choice = choose(problem, self.samplers, current(), rng, can_draw)
         except OverBudget:
             choice = choose(problem, self.samplers, current(), rng, can_draw)
-        solutions = choice.solutions
-        while True:
-            try:
-                draws = self._draw(solutions, rng)
-            except Improved as better:
-                solutions = better.solutions
-            else:
-                optimal = solutions.lower_bound >= solutions.score
-                return Analysed(draws, int(solutions.score), optimal, choice.sampler.name)
+        (analysed,) = improving(choice, lambda best: [self._analysed(best, rng)])
+        return analysed
 
-    def _draw(self, solutions: Solutions, rng: Random) -> Draws:
-        affordable = current().effort * _DRAW_SECONDS / solutions.cost
-        if isinstance(solutions, Independent):
-            return solutions.draw(int(np.clip(affordable, 1, self.n)), rng)
-        assert isinstance(solutions, Chain)
-        state = solutions.start(0, rng)
-        looks = int(np.clip(affordable / solutions.sweep, 1, self.n))
-        return looked_at(solutions, state, [solutions.sweep] * looks, rng)[1]
+    def _analysed(self, choice: Choice, rng: Random) -> Analysed:
+        solutions, seconds = choice.solutions, current().effort * _DRAW_SECONDS
+        draws = unjudged_draws(solutions, self.n, rng, burn_in=1, thin=1, seconds=seconds)
+        optimal = solutions.lower_bound >= solutions.score
+        return Analysed(draws, int(solutions.score), optimal, choice.sampler.name)
 
 
 @frozen(eq=False)
