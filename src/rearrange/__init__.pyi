@@ -23,8 +23,6 @@ from .errors import OutOfTime as OutOfTime
 from .errors import OverBudget as OverBudget
 from .errors import RearrangeError as RearrangeError
 from .formats.genomes import from_permutation as from_permutation
-from .formats.genomes import parse_genomes as parse_genomes
-from .formats.genomes import read_genomes as read_genomes
 from .formats.orders import format_orders as format_orders
 from .formats.trees import parse_tree as parse_tree
 from .formats.trees import read_tree as read_tree
@@ -33,6 +31,10 @@ from .genomes.tree import Tree as Tree
 from .interfaces.model import Model as Model
 from .interfaces.problem import Problem as Problem
 from .interfaces.sampler import Sampler as Sampler
+from .markers.blocks import Blocks as Blocks
+from .markers.reading import blocks as blocks
+from .markers.reading import parse_genomes as parse_genomes
+from .markers.reading import read_genomes as read_genomes
 from .results.counts import Count as Count
 from .results.samples import Samples as Samples
 from .results.solution import Operation as Operation

@@ -8,6 +8,7 @@ LIMITS = {
     "genomes": 10_000,
     "tree nodes": 30_000,
     "blocks times tree nodes": 500_000_000,
+    "genomes times markers": 200_000_000,
     "draws": 1_000_000_000,
     "chains": 1_000,
     "simulated operations": 10_000_000,

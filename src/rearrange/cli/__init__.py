@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from rearrange.cli import (
+    blocks,
     check,
     compare,
     count,
@@ -39,6 +40,7 @@ for function in (
     steps.steps,
     report.report,
     inspect.inspect,
+    blocks.blocks,
     simulate.simulate,
     models.models,
     check.check,

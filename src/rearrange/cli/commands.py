@@ -31,6 +31,8 @@ def command(function: Callable[..., None]) -> Callable[..., None]:
     def run(**values: Any) -> None:
         for name, (group, fields) in groups.items():
             values[name] = group(**{field: values.pop(field) for field in fields})
+        if "given" in values and "resources" in values:
+            values["given"].time_limit = values["resources"].max_time
         try:
             try:
                 function(**values)

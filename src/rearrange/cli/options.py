@@ -49,7 +49,7 @@ class Input:
 
     genomes: Annotated[
         str | None,
-        Argument(help="A file of genomes, or - for standard input."),
+        Argument(help="A file of genomes, a folder of markers, or - for standard input."),
     ] = None
     example: Annotated[
         str | None, Option(metavar="NAME", help="A bundled, simulated input, such as vertebrates.")
@@ -71,6 +71,15 @@ class Input:
     exclude: Annotated[
         list[str] | None, Option(metavar="PATTERN", help="Drop sequences, as '*_random'.")
     ] = None
+    orthogroups: Annotated[
+        str | None, Option(metavar="FILE", help="Which genes of BED or GFF3 files belong together.")
+    ] = None
+    min_markers: Annotated[
+        int | None,
+        Option(metavar="K", help="No piece of fewer markers makes an event. By default 3."),
+    ] = None
+    time_limit: float | None = field(default=None, init=False, compare=False)
+    """The command's `--max-time`, which reading obeys too."""
 
 
 @dataclass

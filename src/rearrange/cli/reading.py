@@ -6,17 +6,24 @@ from typing import Any
 from attrs import frozen
 
 from rearrange.cli.options import NO_GENOMES, Input
-from rearrange.cli.terminal import say
+from rearrange.cli.terminal import say, tell
 from rearrange.commands.bundled import example, example_for
 from rearrange.commands.posing import pose, problem_named
 from rearrange.discovery.registry import registry
 from rearrange.errors import InputError
-from rearrange.formats.genomes import from_permutation, read_genomes
+from rearrange.formats.context import Context
+from rearrange.formats.genomes import from_permutation
 from rearrange.formats.source import Source
 from rearrange.formats.trees import read_tree
 from rearrange.genomes.genome import Genome
 from rearrange.genomes.tree import Tree
+from rearrange.interfaces.budget import Budget
 from rearrange.interfaces.problem import Problem
+from rearrange.markers.blocks import Blocks
+from rearrange.markers.reading import Reading, load
+
+_GRACE_SECONDS = 1.5
+"""Reading gets this long whatever the time limit, so that a small input always gives a result."""
 
 
 @frozen
@@ -26,6 +33,8 @@ class Read:
     genomes: dict[str, Genome]
     tree: Tree | None
     record: dict[str, Any]
+    blocks: Blocks | None = None
+    """The blocks, if they were built from markers."""
 
 
 def read(
@@ -34,15 +43,17 @@ def read(
     problem: str | None = None,
     sampler: str | None = None,
     for_a_program: bool = False,
+    quietly: bool = False,
 ) -> Read:
     """Read the input. With none, a person gets an example that suits the model and the problem."""
     named = [each for each in (given.genomes, given.example, given.permutation) if each is not None]
     if len(named) > 1:
         raise InputError("Give one of GENOMES, --example and --permutation.")
-    if [given.genomes, given.tree, given.names].count("-") > 1:
+    if [given.genomes, given.tree, given.names, given.orthogroups].count("-") > 1:
         raise InputError("Only one input can come from standard input.")
     problem = problem and problem_named(problem)
     paths: dict[str, Any] = {"genomes": given.genomes, "tree": given.tree, "names": given.names}
+    paths["orthogroups"] = given.orthogroups
     circular = given.circular
     if given.genomes is None and given.permutation is None:
         if given.example is not None:
@@ -59,25 +70,43 @@ def read(
         paths["genomes"] = bundled.genomes_file
         paths["tree"] = given.tree or (bundled.tree_file if wants_tree else None)
         circular |= bundled.circular
-    files = {role: Source.read(path) for role, path in paths.items() if path is not None}
-    tree = read_tree(files["tree"]) if "tree" in files else None
-    if given.permutation is None:
-        genomes = read_genomes(
-            files["genomes"],
-            circular=circular,
-            names=files.get("names"),
-            exclude=given.exclude or (),
-            pick=given.pick,
-            tree=tree,
+    if given.permutation is not None and (
+        given.names or given.exclude or given.orthogroups or given.min_markers
+    ):
+        raise InputError(
+            "--names, --exclude and the options of markers do not apply to --permutation."
         )
-    elif given.names or given.exclude:
-        raise InputError("--names and --exclude apply to a file, not to --permutation.")
-    else:
-        genomes = from_permutation(given.permutation, circular=circular)
+    limit = given.time_limit and max(given.time_limit, _GRACE_SECONDS)
+    with Budget.starting_now(limit, 1).in_force():
+        found = _read_files(given, paths, circular)
+    if found.blocks is not None and not quietly:
+        tell(found.blocks.summary() + "\n")
+    return found
+
+
+def _read_files(given: Input, paths: dict[str, Any], circular: bool) -> Read:
     record = {name: value for name, value in vars(given).items() if value and name not in paths}
+    record.pop("time_limit", None)
+    path = paths.pop("genomes")
+    files = {role: Source.read(path) for role, path in paths.items() if path is not None}
     for role, source in files.items():
         record[role] = {"file": Path(source.name).name, "sha256": source.checksum}
-    return Read(genomes, tree, record)
+    tree = read_tree(files["tree"]) if "tree" in files else None
+    if given.permutation is not None:
+        return Read(from_permutation(given.permutation, circular=circular), tree, record)
+    reading = Reading(
+        circular=circular,
+        names=files.get("names"),
+        exclude=given.exclude or (),
+        orthogroups=files.get("orthogroups"),
+    )
+    context = Context.of(given.pick, tree)
+    genomes, checksum = load(path, given.min_markers, context, reading, files.values())
+    name = "standard input" if path == "-" else Path(path).absolute().name
+    record["genomes"] = {"file": name, "sha256": checksum}
+    if isinstance(genomes, Blocks):
+        return Read(dict(genomes), tree, record | {"markers": genomes.as_json()}, genomes)
+    return Read(dict(genomes), tree, record)
 
 
 def read_problem(

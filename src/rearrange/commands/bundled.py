@@ -6,11 +6,11 @@ from attrs import frozen
 
 from rearrange.discovery.registry import registry
 from rearrange.errors import InputError, suggestion
-from rearrange.formats.genomes import read_genomes
 from rearrange.formats.trees import read_tree
 from rearrange.genomes.genome import Genome
 from rearrange.genomes.tree import Tree
 from rearrange.interfaces.model import Model
+from rearrange.markers.reading import read_genomes
 
 _FOLDER = Path(__file__).parents[1] / "data"
 
@@ -27,8 +27,9 @@ class Example:
 
     @property
     def genomes_file(self) -> Path:
-        """Where the genomes are."""
-        return _FOLDER / f"{self.name}.txt"
+        """Where the genomes are: a file, or a folder of markers."""
+        folder = _FOLDER / self.name
+        return folder if folder.is_dir() else folder.with_suffix(".txt")
 
     @property
     def tree_file(self) -> Path | None:
@@ -52,6 +53,7 @@ EXAMPLES = (
     Example("mammals", "2 genomes of 300 blocks on about 20 chromosomes", 2),
     Example("bacteria", "2 circular genomes of 60 blocks", 2, circular=True),
     Example("plastids", "6 circular genomes of 40 blocks, with a tree", 6, circular=True),
+    Example("butterflies", "6 BUSCO tables of 600 markers on about 15 chromosomes, with a tree", 6),
     Example("tiny-pair", "2 linear genomes of 4 blocks", 2),
     Example("tiny", "4 linear genomes of 4 blocks, with a tree", 4),
 )

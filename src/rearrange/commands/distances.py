@@ -109,7 +109,7 @@ def _shortened(names: list[str]) -> list[str]:
     return [
         name
         if len(name.encode()) <= _NAME_BYTES
-        else next(short for ending in numbered if (short := cut(name, ending)) not in taken)
+        else next(new for ending in numbered if (new := cut(name, ending)) not in taken)
         for name in names
     ]
 

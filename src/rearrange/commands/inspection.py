@@ -40,7 +40,8 @@ def inspect(
         }
         for name, genome in used.items()
     ]
-    if unequal := [str(row["name"]) for row in rows if row["missing"] or row["repeated"]]:
+    unequal = [str(row["name"]) for row in rows if row["missing"] or row["repeated"]]
+    if unequal and not all(genome.aligned for genome in used.values()):
         obstacles.append(
             f"Blocks are missing or repeated in {a_few(unequal)}. "
             f"--shared-blocks would keep {shared.sum():,} of {somewhere.sum():,}."

@@ -83,8 +83,8 @@ def _closer(
     found = []
     for one, other in combinations(names, 2) if few else product(names[:1], names[1:]):
         current().check()
-        ends = (np.minimum(written[name].partners, 0) for name in (one, other))
-        if np.array_equal(*ends):
+        ours, theirs = (np.minimum(written[name].partners, 0) for name in (one, other))
+        if np.array_equal(ours, theirs):
             continue
         with suppress(Declined):
             before = measure(written[one], written[other])

@@ -21,6 +21,10 @@ class Context:
     pick: tuple[str, ...] | None = None
     leaves: tuple[str, ...] = ()
     ancestors: tuple[str, ...] = ()
+    markers: bool = False
+    """Whether blocks are to be built from whatever is read."""
+    genes: bool = False
+    """Whether a table of orthologues says which genes belong together."""
     faults: dict[tuple[str, str | None], InputError] = field(factory=dict)
     """The first fault of each record and sequence. None stands for the whole record."""
 

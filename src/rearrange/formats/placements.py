@@ -8,7 +8,7 @@ from itertools import count, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from rearrange.arrays import Ints
 from rearrange.formats.context import Context
@@ -38,12 +38,16 @@ class MarkerOrder(Genome):
 
     stranded: bool = True
     """Whether the signs mean anything."""
+    aliases: Mapping[str, str] = field(factory=dict)
+    """For an annotation: the gene that each name of a transcript or a protein belongs to."""
+    ungrouped: int = 0
+    """How many genes were left out because no orthogroup has them."""
 
 
 class _Rows(NamedTuple):
     """The sound rows of a file. Names are numbered as they first appear."""
 
-    index: Ints
+    line: Ints
     sequence: Ints
     block: Ints
     start: Ints
@@ -102,7 +106,7 @@ def assemble(
     rows.block[:] = np.fromiter(map(number.__getitem__, names), np.int32)[rows.block]
     current().check()
     first_lines = np.full(len(sequences), -1)
-    first_lines[rows.sequence[::-1]] = rows.index[::-1]
+    first_lines[rows.sequence[::-1]] = rows.line[::-1]
     titles: dict[str, dict[str, int]] = defaultdict(dict)
     for (genome, title), index in zip(sequences, first_lines.tolist(), strict=True):
         if index >= 0:
@@ -132,7 +136,7 @@ def assemble(
             found,
             np.column_stack([own.start, own.end]),
             None if sizes is None else np.array([sizes.get(title, 0) for title in found]),
-            source.place(int(own.index.min())),
+            source.place(int(own.line.min())),
             **stranded,  # type: ignore[arg-type]
         )
     return genomes
@@ -236,5 +240,6 @@ def _check_order(
             f"the blocks {first} and {second} have the same start and end, so their order is "
             "unknown."
         )
-        error = source.error(int(rows.index[tie : tie + 2].max()), cause)
-        context.fault(*keys[rows.sequence[tie]], error)
+        error = source.error(int(rows.line[tie : tie + 2].max()), cause)
+        genome, title = keys[int(rows.sequence[tie])]
+        context.fault(genome, title, error)

@@ -10,9 +10,9 @@ import numpy as np
 from attrs import evolve
 
 from rearrange.errors import InputError, a_few
+from rearrange.formats.cells import rows
 from rearrange.formats.context import Context
 from rearrange.formats.source import Source, quoted
-from rearrange.formats.tables import rows
 from rearrange.genomes.genome import Genome, joined
 from rearrange.genomes.names import Names
 

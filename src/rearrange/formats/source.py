@@ -75,12 +75,17 @@ class Source:
             ) from None
 
     @cached_property
-    def raw_lines(self) -> list[str]:
-        """The lines. Line `n` is at index `n - 1`."""
+    def plain(self) -> str:
+        """The text, with one kind of line break."""
         text = self.text.replace("\r\n", "\n").replace("\r", "\n").replace("\ufeff", "")
         if "\0" in text:
             raise self.error(text.count("\n", 0, text.index("\0")), "this is not UTF-8 text.")
-        return text.split("\n")
+        return text
+
+    @cached_property
+    def raw_lines(self) -> list[str]:
+        """The lines. Line `n` is at index `n - 1`."""
+        return self.plain.split("\n")
 
     @cached_property
     def lines(self) -> list[str]:

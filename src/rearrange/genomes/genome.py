@@ -58,6 +58,8 @@ class Genome:
     markers: Mapping[str, tuple[str, ...]] | None = None
     """For blocks that were built from markers: each block's markers, from its tail to its head.
     Genomes read together share them."""
+    aligned: bool = False
+    """Whether its blocks are the segments of an alignment, of which only the shared ones count."""
     fragmented: bool = False
     """Whether most ends of its sequences are gaps in the assembly. `rearrange.pose` decides."""
 

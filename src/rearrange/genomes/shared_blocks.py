@@ -45,6 +45,7 @@ def on_equal_blocks(
             )
     somewhere, shared = occurrence(genomes)
     lost = somewhere & ~shared
+    shared_blocks |= all(genome.aligned for genome in genomes.values())
     if lost.any() and not (shared_blocks and shared.any()):
         raise InputError(_unequal(genomes, lost, int(shared.sum())))
     names = next(iter(genomes.values())).blocks
@@ -91,8 +92,10 @@ def _losses(before: Mapping[str, Genome], after: Mapping[str, Genome], lost: Boo
     kept = len(next(iter(after.values())).blocks)
     faults = Counter({name: int((g.copies[lost] != 1).sum()) for name, g in before.items()})
     causes = a_few(f"{name} ({count:,})" for name, count in faults.most_common() if count)
+    aligned = all(genome.aligned for genome in before.values())
+    choice = "Taking the segments that all genomes share" if aligned else "--shared-blocks"
     text = (
-        f"--shared-blocks keeps {kept:,} blocks and drops {lost.sum():,}. "
+        f"{choice} keeps {kept:,} blocks and drops {lost.sum():,}. "
         f"Blocks missing or repeated, by genome: {causes}."
     )
     pairs = Counter({name: _covered(before[name]) - _covered(after[name]) for name in before})

@@ -7,13 +7,13 @@ import numpy as np
 from rearrange.arrays import Random
 from rearrange.discovery.registry import model_named, registry
 from rearrange.errors import InputError, OverBudget
-from rearrange.formats.genomes import parse_genomes
 from rearrange.formats.trees import parse_tree
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.genomes.genome import Genome
 from rearrange.genomes.tree import Tree
 from rearrange.interfaces.model import Model
 from rearrange.interfaces.problem import Problem
+from rearrange.markers.reading import parse_genomes
 from rearrange.testing.definitions import Exhaustive, Space, space_of
 from rearrange.testing.verdicts import CheckFailed, trying
 

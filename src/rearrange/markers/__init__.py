@@ -1,0 +1,1 @@
+"""From orthologous markers to synteny blocks."""
