@@ -22,7 +22,7 @@ def cluster(address: str) -> Iterator[tuple[Executor, int]]:
         from distributed import Client
     except ImportError:
         raise InputError("--scheduler needs the extra: pip install '.[cluster]'.") from None
-    for name in ("distributed", "distributed.client"):  # Each has a handler that prints tracebacks.
+    for name in ("distributed", "distributed.client", "tornado"):  # Each would print tracebacks.
         logging.getLogger(name).handlers = [logging.NullHandler()]
     try:
         client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)

@@ -168,7 +168,7 @@ class Driver:
         source = ChainSource(
             self.problem, solutions, self.request, self.workers, self.batch_seconds
         )
-        source.warm_up(checkpoint, self.shown)
+        source.start(checkpoint, self.shown)
         return source
 
     def _promised(self, choice: Choice, source: Source) -> Outcome:

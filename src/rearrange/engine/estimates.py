@@ -77,7 +77,7 @@ def estimate_count(
     logs = final if len(final) >= min(_TRIAL, len(trial)) else trial
     if len(logs) < 2 or np.isneginf(logs).all():
         budget.check()
-        return Estimate(0.0, 0.0, math.inf, False, True)
+        return Estimate(-math.inf, -math.inf, math.inf, False, True)
     return _summary(logs, finished=len(final) == times)
 
 
@@ -115,4 +115,4 @@ def _summary(logs: Floats, finished: bool) -> Estimate:
         # The largest estimates are probably unseen. Reach up to Cox's bound for a lognormal mean.
         cox = math.sqrt(variance / n + variance**2 / (2 * (n - 1)))
         high = max(high, float(finite.mean()) + variance / 2 + quantile * cox)
-    return Estimate(max(value, 0.0), max(low, 0.0), max(high, 0.0), sound, finished)
+    return Estimate(value, low, high, sound, finished)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-_PATIENCE = 0.7
+_DELAY = 0.7
 
 
 @contextmanager
@@ -17,7 +17,7 @@ def progress(label: str, total: int | None, shown: bool) -> Iterator[Callable[[i
     def advance(amount: int) -> None:
         nonlocal done, show
         done += amount
-        if not show and shown and time.monotonic() - began > _PATIENCE and sys.stderr.isatty():
+        if not show and shown and time.monotonic() - began > _DELAY and sys.stderr.isatty():
             show = stack.enter_context(_bar(label, total))
         if show:
             show(done)

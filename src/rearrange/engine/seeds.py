@@ -16,7 +16,7 @@ class Purpose(IntEnum):
     PREPARE = auto()
     DRAW = auto()
     START = auto()
-    PILOT = auto()
+    WARM_UP = auto()
     ESTIMATE = auto()
     SIMULATE = auto()
 

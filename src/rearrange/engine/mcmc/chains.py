@@ -15,7 +15,7 @@ from rearrange.interfaces.sampler import AnyChain, looked_at
 class _Stretch(NamedTuple):
     state: Any
     draws: Draws
-    features: Floats
+    traces: Floats
 
 
 def _start(chain: AnyChain, number: int, seed: int) -> _Stretch:
@@ -26,9 +26,9 @@ def _start(chain: AnyChain, number: int, seed: int) -> _Stretch:
 
 
 def _stretch(
-    chain: AnyChain, state: Any, looks: int, gap: int, traced: bool, *key: Any
+    chain: AnyChain, state: Any, rounds: int, thin: int, traced: bool, *key: Any
 ) -> _Stretch:
-    state, draws = looked_at(chain, state, [gap] * looks, stream(*key))
+    state, draws = looked_at(chain, state, [thin] * rounds, stream(*key))
     return _Stretch(state, draws, features(draws) if traced else np.zeros(0))
 
 
@@ -42,25 +42,25 @@ class Chains:
         self.draw_bytes = self._latest[0].draws.nbytes
         """The most memory per draw that has been seen."""
 
-    def advance(self, looks: int, gap: int, *key: int, traced: bool = True) -> Draws:
-        """Look at every chain `looks` times, `gap` steps apart. The chains take turns."""
+    def advance(self, rounds: int, thin: int, *key: int, traced: bool = True) -> Draws:
+        """Draw `rounds` times from every chain, `thin` steps apart. The chains take turns."""
         tasks = [
-            (state, looks, gap, traced, self._seed, *key, number)
+            (state, rounds, thin, traced, self._seed, *key, number)
             for number, state in enumerate(self.states)
         ]
         self._latest = list(self._workers.map(_stretch, self.chain, tasks))
         self.states = [each.state for each in self._latest]
-        turns = np.arange(self.count * looks).reshape(self.count, looks).T.ravel()
+        turns = np.arange(self.count * rounds).reshape(self.count, rounds).T.ravel()
         draws = concatenated([each.draws for each in self._latest])[turns]
         self.draw_bytes = max(self.draw_bytes, draws.nbytes // len(draws))
         return draws
 
     @property
     def traces(self) -> Floats:
-        """The features of the latest looks, with the axes chain, look and feature."""
-        return np.stack([each.features for each in self._latest])
+        """The trace statistics of the latest draws, with the axes chain, draw and statistic."""
+        return np.stack([each.traces for each in self._latest])
 
     @property
-    def last_looks(self) -> Draws:
+    def last_draws(self) -> Draws:
         """The latest solution of each chain."""
         return concatenated([each.draws[-1:] for each in self._latest])

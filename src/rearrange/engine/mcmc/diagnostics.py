@@ -1,4 +1,4 @@
-"""Effective sample size and R-hat, judged by the slowest-mixing feature."""
+"""Effective sample size and R-hat, judged by the trace statistic that mixes most slowly."""
 
 import math
 import warnings
@@ -20,7 +20,7 @@ class Mixing:
     """How well some chains mixed."""
 
     ess: float
-    """The least effective sample size among the features."""
+    """The least effective sample size among the trace statistics."""
     rhat: float
     """The greatest R-hat. It is infinite if a chain never moved."""
 
@@ -31,7 +31,7 @@ class Mixing:
 
 
 def mixing(traces: Floats) -> Mixing:
-    """Judge an array with the axes chain, draw and feature."""
+    """Judge an array with the axes chain, draw and statistic."""
     from arviz_stats.base import array_stats
 
     # ArviZ gives a constant series its full length as ESS, so those are dealt with here.

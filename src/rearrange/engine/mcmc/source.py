@@ -14,7 +14,7 @@ from rearrange.engine.mcmc.chains import Chains
 from rearrange.engine.mcmc.checkpoints import restored, saved
 from rearrange.engine.mcmc.diagnostics import MOST_RHAT, mixing
 from rearrange.engine.mcmc.traces import feature_names
-from rearrange.engine.mcmc.warm_up import USUAL_LOOKS, Pilot, run_pilot
+from rearrange.engine.mcmc.warm_up import DRAWS_TO_JUDGE, WarmUp, warm_up
 from rearrange.engine.request import Request
 from rearrange.engine.seeds import Purpose
 from rearrange.engine.source import BATCH_BYTES, Batch, Digesters
@@ -42,12 +42,12 @@ class ChainSource:
         self._problem, self._request, self._batch_seconds = problem, request, batch_seconds
         self.chains = request.chains
         self._chains = Chains(chain, request.chains, request.seed, workers)
-        self._pilot: Pilot | None = None
+        self._warmed: WarmUp | None = None
         self._traces: list[Floats] = []
         self._number = self._drawn = 0
         self._burn_in, self._thin = request.burn_in or 0, request.thin or 1
 
-    def warm_up(self, checkpoint: bytes, shown: bool) -> None:
+    def start(self, checkpoint: bytes, shown: bool) -> None:
         """Go on from the checkpoint, or else burn in and choose the thinning."""
         if (checkpoint and self._restore(checkpoint)) or self._chains.chain.unique:
             return
@@ -55,40 +55,40 @@ class ChainSource:
         draws_each = math.ceil(request.n / request.chains)
         if request.thin is None:
             starts = None if request.burn_in is None else copy.deepcopy(chains.states)
-            self._pilot = run_pilot(
+            self._warmed = warm_up(
                 chains, draws_each, partial(has_one_solution, self._problem), shown
             )
-            self._thin = self._pilot.thin
+            self._thin = self._warmed.thin
             if starts is None:
-                self._burn_in = self._pilot.steps
+                self._burn_in = self._warmed.steps
                 return
             chains.states = starts
         elif request.burn_in is None:
             self._burn_in = max(10 * chains.chain.sweep, self._thin * draws_each // 10)
         if self._burn_in:
-            chains.advance(1, self._burn_in, Purpose.PILOT, 0, traced=False)
+            chains.advance(1, self._burn_in, Purpose.WARM_UP, 0, traced=False)
 
     def checkpoint(self) -> bytes:
         """What is needed to go on after the latest batch."""
-        own = self._pilot, self._traces, self._number, self._drawn, self._burn_in, self._thin
+        own = self._warmed, self._traces, self._number, self._drawn, self._burn_in, self._thin
         return saved((self._chains.states, self._chains.draw_bytes, own))
 
     def _restore(self, checkpoint: bytes) -> bool:
-        if (found := restored(checkpoint, like=(self._chains.states, Pilot))) is None:
+        if (found := restored(checkpoint, like=(self._chains.states, WarmUp))) is None:
             return False
         self._chains.states, self._chains.draw_bytes, own = found
-        self._pilot, self._traces, self._number, self._drawn, self._burn_in, self._thin = own
+        self._warmed, self._traces, self._number, self._drawn, self._burn_in, self._thin = own
         return True
 
     @property
     def hurried(self) -> bool:
         """Whether the time limit changed the draws, and not only their number."""
-        return bool(self._pilot and self._pilot.hurried)
+        return bool(self._warmed and self._warmed.hurried)
 
     @property
     def doubtful(self) -> bool:
-        """Whether the pilot showed that the chains have not converged."""
-        return bool(self._pilot and not self._pilot.passed)
+        """Whether the warm-up showed that the chains have not converged."""
+        return bool(self._warmed and not self._warmed.passed)
 
     def batches(self, stored: Store, digesters: Digesters | None) -> Iterator[Batch]:
         """If time runs out before the first batch, each chain's latest solution stands in."""
@@ -98,14 +98,18 @@ class ChainSource:
         by_time = self._batch_seconds / (self._thin * chains.chain.cost + costs.OBSERVATION)
         while self._drawn < n:
             most = max(1, int(min(by_time, BATCH_BYTES / chains.count / chains.draw_bytes)))
-            looks = min(most, math.ceil((n - self._drawn) / chains.count))
+            rounds = min(most, math.ceil((n - self._drawn) / chains.count))
             traced = sum(part.shape[1] for part in self._traces) < _TRACED
             try:
-                draws = chains.advance(looks, self._thin, Purpose.DRAW, self._number, traced=traced)
+                draws = chains.advance(
+                    rounds, self._thin, Purpose.DRAW, self._number, traced=traced
+                )
             except OutOfTime:
                 if self._number == kept == 0:
-                    self._pilot = Pilot(False, True, self._burn_in, self._thin, math.inf, math.inf)
-                    yield Batch(min(n, chains.count), chains.last_looks[:n])
+                    self._warmed = WarmUp(
+                        False, True, self._burn_in, self._thin, math.inf, math.inf
+                    )
+                    yield Batch(min(n, chains.count), chains.last_draws[:n])
                 raise
             self._traces += [chains.traces] if traced else []
             draws = draws[: n - self._drawn]
@@ -114,21 +118,21 @@ class ChainSource:
                 yield Batch(len(draws), draws)
 
     def diagnostics(self, drawn: int) -> Diagnostics:
-        """Judge the draws that were made: by themselves if they are enough, and by the pilot."""
-        count, pilot = self._chains.count, self._pilot
-        names = [*feature_names(self._problem), *self._chains.last_looks.parameters]
+        """Judge the draws that were made: by themselves if they are enough, and by the warm-up."""
+        count, warmed = self._chains.count, self._warmed
+        names = [*feature_names(self._problem), *self._chains.last_draws.parameters]
         traces = np.concatenate([np.zeros((count, 0, len(names))), *self._traces], 1)[:, :_TRACED]
-        looks = traces.shape[1]
+        rounds = traces.shape[1]
         ess, rhat, converged = float(drawn), 1.0, not self.doubtful
-        if pilot and (looks < USUAL_LOOKS or not pilot.passed):
-            ess, rhat = drawn * min(1.0, self._thin / pilot.time), pilot.rhat
-        unique = self._chains.chain.unique or (pilot and pilot.unique)
-        if not unique and (looks >= USUAL_LOOKS or not pilot):
+        if warmed and (rounds < DRAWS_TO_JUDGE or not warmed.passed):
+            ess, rhat = drawn * min(1.0, self._thin / warmed.time), warmed.rhat
+        unique = self._chains.chain.unique or (warmed and warmed.unique)
+        if not unique and (rounds >= DRAWS_TO_JUDGE or not warmed):
             judged = mixing(traces)
-            ess = min(ess, judged.ess * drawn / max(1, count * looks))
+            ess = min(ess, judged.ess * drawn / max(1, count * rounds))
             rhat = max(rhat, judged.rhat)
-            converged &= judged.rhat <= MOST_RHAT + 4 / max(1, looks)
-            converged &= judged.ess >= min(100, count * looks / 4)
+            converged &= judged.rhat <= MOST_RHAT + 4 / max(1, rounds)
+            converged &= judged.ess >= min(100, count * rounds / 4)
         return Diagnostics(
             count, self._burn_in, self._thin, max(1.0, ess), rhat, converged, tuple(names), traces
         )

@@ -1,8 +1,7 @@
 """Find how long chains take to forget where they were.
 
-The pilot looks at the chains at wider and wider gaps, until successive looks are nearly
-independent and the chains agree. It serves as the burn-in, and its autocorrelation time sets the
-thinning.
+The warm-up thins the chains more and more, until successive draws are nearly independent and the
+chains agree. It serves as the burn-in, and its autocorrelation time sets the thinning.
 """
 
 import math
@@ -22,17 +21,18 @@ from rearrange.errors import OutOfTime
 from rearrange.interfaces.budget import current
 from rearrange.interfaces.draws import Draws
 
-USUAL_LOOKS = 48
+DRAWS_TO_JUDGE = 48
+"""From each chain."""
 
 _UNCONVERGED_SHARE = 0.375
 """What the draws of chains that have not converged may cost, beside their warm-up."""
 
-_PILOT_BYTES = 2**26
+_STAGE_BYTES = 2**26
 _MOST_SWEEPS = 2**20
 
 
-class Pilot(NamedTuple):
-    """What a pilot found."""
+class WarmUp(NamedTuple):
+    """What a warm-up found."""
 
     passed: bool
     hurried: bool
@@ -47,31 +47,35 @@ class Pilot(NamedTuple):
     """Whether the chains stood still because there is one solution."""
 
 
-def run_pilot(chains: Chains, draws_each: int, is_unique: Callable[[], bool], shown: bool) -> Pilot:
+def warm_up(chains: Chains, draws_each: int, is_unique: Callable[[], bool], shown: bool) -> WarmUp:
     """Move the chains until they have converged, or the budget is spent."""
     chain, budget, began = chains.chain, current(), clock.now()
     allowed = budget.effort * chain.warm_up_seconds / (chain.cost * chains.count)
-    gap, found = max(1, chain.sweep // 4), Pilot(False, False, 0, 1, math.inf, math.inf)
+    thin, found = max(1, chain.sweep // 4), WarmUp(False, False, 0, 1, math.inf, math.inf)
     try:
         with budget.share(0.6).in_force(), progress("Burning in", None, shown) as advance:
             for stage in count(1):
-                looks = int(
-                    np.clip(costs.WARM_UP_STAGE / (gap * chain.cost), USUAL_LOOKS, 4 * USUAL_LOOKS)
+                rounds = int(
+                    np.clip(
+                        costs.WARM_UP_STAGE / (thin * chain.cost),
+                        DRAWS_TO_JUDGE,
+                        4 * DRAWS_TO_JUDGE,
+                    )
                 )
-                fitting = _PILOT_BYTES // (chains.count * chains.draw_bytes)
-                looks = max(16, min(looks, fitting, int(allowed / gap)))
-                lag, rhat = _judged(chains, chains.advance(looks, gap, Purpose.PILOT, stage))
+                fitting = _STAGE_BYTES // (chains.count * chains.draw_bytes)
+                rounds = max(16, min(rounds, fitting, int(allowed / thin)))
+                lag, rhat = _judged(chains, chains.advance(rounds, thin, Purpose.WARM_UP, stage))
                 advance(1)
                 if math.isinf(rhat) and stage == 2 and not np.ptp(chains.traces, axis=(0, 1)).any():
                     if is_unique():
-                        return Pilot(True, False, found.steps + looks * gap, 1, 1.0, 1.0, True)
+                        return WarmUp(True, False, found.steps + rounds * thin, 1, 1.0, 1.0, True)
                     allowed /= 4  # There may well be one solution all the same.
-                settled = rhat <= MOST_RHAT + 2 / looks and lag <= max(2.5, looks / 24)
-                steps = found.steps + looks * gap
-                found = Pilot(settled and stage > 1, False, steps, 1, lag * gap, rhat)
-                gap *= 1 if settled else int(np.clip(lag / 3, 2, 4))
-                spent = steps + min(looks, USUAL_LOOKS) * gap > allowed
-                if found.passed or (spent and not settled) or gap > _MOST_SWEEPS * chain.sweep:
+                settled = rhat <= MOST_RHAT + 2 / rounds and lag <= max(2.5, rounds / 24)
+                steps = found.steps + rounds * thin
+                found = WarmUp(settled and stage > 1, False, steps, 1, lag * thin, rhat)
+                thin *= 1 if settled else int(np.clip(lag / 3, 2, 4))
+                spent = steps + min(rounds, DRAWS_TO_JUDGE) * thin > allowed
+                if found.passed or (spent and not settled) or thin > _MOST_SWEEPS * chain.sweep:
                     break
     except OutOfTime:
         found = found._replace(hurried=True)
@@ -86,7 +90,7 @@ def run_pilot(chains: Chains, draws_each: int, is_unique: Callable[[], bool], sh
 
 
 def _judged(chains: Chains, draws: Draws) -> tuple[float, float]:
-    """The longest autocorrelation time, in looks, and the greatest R-hat."""
+    """The longest autocorrelation time, in draws, and the greatest R-hat."""
     choices = slowest_choices(draws, chains.count)
     by_chain = choices.reshape(len(draws) // chains.count, chains.count, -1).swapaxes(0, 1)
     judged = mixing(np.concatenate([chains.traces, by_chain], axis=2))
