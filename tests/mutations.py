@@ -2,7 +2,8 @@
 
 import re
 
-from rearrange import InputError, parse_genomes, parse_tree, pose, read_genomes
+import rearrange
+from rearrange import InputError, distances, parse_genomes, parse_tree, pose, read_genomes
 from rearrange.formats.source import Source
 
 NOISE = [*">$|@()#-+,;:.'\"[]\t\n\r \0\u2212\u00b2", "//", "0", "9" * 5000, "1e9", "chr", "end;"]
@@ -64,9 +65,13 @@ def ntsynt(rng, truth):
     return "".join(f"{b}\t{g}\t{c}\t{s}\t{e}\t{d}\t9\tNone\n" for g, c, b, s, e, d in rows)
 
 
-def sibelia(rng, truth):
+def in_one_sequence(truth):
     for name, chromosomes in truth.items():
         truth[name] = [[block for chromosome in chromosomes for block in chromosome]]
+
+
+def sibelia(rng, truth):
+    in_one_sequence(truth)
     number = {name: place for place, name in enumerate(truth, 1)}
     text = "Seq_id\tSize\tDescription\n" + "".join(f"{i}\t999\t{g}\n" for g, i in number.items())
     for g, _, b, s, e, d in shuffled(rng, placed(truth)):
@@ -75,8 +80,70 @@ def sibelia(rng, truth):
     return text
 
 
-WRITERS = {each.__name__: each for each in (orders, coordinates, table, ntsynt, sibelia)}
-PARSERS = [*WRITERS, "tree", "names"]
+def sibeliaz(rng, truth):
+    in_one_sequence(truth)
+    rows = shuffled(rng, placed(truth))
+    return "##gff-version 3\n" + "".join(
+        f"{g}\tSibeliaZ\tSO:0000856\t{s}\t{e}\t.\t{d}\t.\tID={b}\n" for g, _, b, s, e, d in rows
+    )
+
+
+def segments(truth):
+    """Rename as Mauve's formats do. For each block, its start, end and strand in each genome."""
+    in_one_sequence(truth)
+    orders = [blocks for (blocks,) in truth.values()]
+    numbers = {block.lstrip("-"): str(number) for number, block in enumerate(orders[0], 1)}
+    truth.clear()
+    for number, order in enumerate(orders):
+        truth[f"seq{number}"] = [["-" * ("-" in b) + numbers[b.lstrip("-")] for b in order]]
+    return [[row[3:] for row in placed(truth) if row[2] == block] for block in numbers.values()]
+
+
+def backbone(rng, truth):
+    rows = [[f"{d}{at}".lstrip("+") for s, e, d in row for at in (s, e)] for row in segments(truth)]
+    header = [f"{name}_{side}end" for name in truth for side in ("left", "right")]
+    return "".join("\t".join(row) + "\n" for row in [header, *rows])
+
+
+def xmfa(rng, truth):
+    entries = (
+        "".join(f"> {n}:{s}-{e} {d} x\nAC-GT\n" for n, (s, e, d) in enumerate(row, 1)) + "=\n"
+        for row in segments(truth)
+    )
+    return "".join(f"#Sequence{n}File\t{name}.fa\n" for n, name in enumerate(truth, 1)) + "".join(
+        entries
+    )
+
+
+def gene_names(rng, truth):
+    gap, stem = rng.choice(" \t,"), rng.choice(["g{}", "trn#{}", "t(A{})", "c|x{}"])
+    for chromosomes in truth.values():
+        for blocks in chromosomes:
+            blocks[:] = ["-" * ("-" in block) + stem.format(block.lstrip("-")) for block in blocks]
+    return "".join(
+        f">{name}\n" + "".join(f"{gap.join(blocks)} $\n" for blocks in chromosomes)
+        for name, chromosomes in truth.items()
+    )
+
+
+WRITERS = {
+    each.__name__: each
+    for each in (orders, gene_names, coordinates, table, ntsynt, sibelia, sibeliaz, backbone, xmfa)
+}
+MARKER_FILES = {
+    "busco": (
+        "# Busco id\tStatus\tSequence\tGene Start\tGene End\tStrand\n",
+        "{m}\tComplete\t{c}\t{s}\t{e}\t{d}\n",
+    ),
+    "markers": ("", "{m}\t{c}\t{s}\t{e}\n"),
+    "bed": ("", "{c}\t{s}\t{e}\t{m}\t0\t{d}\n"),
+    "gff": (
+        "",
+        "{c}\t.\tgene\t{s}\t{e}\t.\t{d}\t.\tID=g{m}\n{c}\t.\tCDS\t{s}\t{e}\t.\t{d}\t0\tID={g}{m};Parent=g{m}\n",
+    ),
+    "orthogroups": ("", "{c}\t{s}\t{e}\t{g}{m}\n"),
+}
+PARSERS = [*WRITERS, *MARKER_FILES, "tree", "names"]
 
 
 def damaged(rng, text):
@@ -97,6 +164,8 @@ def try_parser(parser, rng):
     """A well-formed text reads as its truth. A damaged one reads consistently or is refused."""
     if parser in ("tree", "names"):
         return (try_tree if parser == "tree" else try_names)(rng)
+    if parser in MARKER_FILES:
+        return try_markers(parser, rng)
     truth = truths(rng)
     text = WRITERS[parser](rng, truth).replace("\n", rng.choice(["\n", "\r\n", "\n\n"]))
     read = {
@@ -115,6 +184,45 @@ def try_parser(parser, rng):
         assert sorted(abs(genome.order)) == list(range(1, len(problem.blocks) + 1))
         if "".join(problem.blocks).isascii() and "".join(problem.blocks).isdigit():
             assert parse_genomes(f">x\n{genome}")["x"] == genome
+
+
+def try_markers(parser, rng):
+    """Each block of a truth is written as four markers."""
+    truth, (head, row) = truths(rng), MARKER_FILES[parser]
+    texts = {}
+    for name in truth:
+        rows = [
+            {"m": f"m{b}x{k}", "c": c, "s": s + 10 * (k if d == "+" else 3 - k), "d": d}
+            for g, c, b, s, _, d in placed(truth)
+            for k in range(4)
+            if g == name
+        ]
+        markers = [each["m"] for each in rows]
+        lines = (row.format(g=name, e=each["s"] + 5, **each) for each in shuffled(rng, rows))
+        texts[name] = head + "".join(lines)
+    groups = "".join(f"OG{m}\t" + "\t".join(g + m for g in truth) + "\n" for m in markers)
+    groups = rng.choice(["", "\t".join(["Orthogroup", *truth]) + "\n"]) + groups
+
+    def built(texts, groups):
+        files = {name: Source("the text", text) for name, text in texts.items()}
+        table = Source("the groups", groups) if "{g}" in row else None
+        return rearrange.blocks(files, orthogroups=table, min_markers=least)
+
+    least = rng.randint(1, 4)
+    meant = distances(parse_genomes(orders(rng, truth)), "scj").matrix
+    assert (distances(built(texts, groups), "scj").matrix == meant).all()
+    if parser == "orthogroups":
+        groups = damaged(rng, groups)
+    else:
+        texts[name] = damaged(rng, texts[name])
+    try:
+        found = built(texts, groups)
+    except InputError:
+        return
+    assert all(genome.is_complete for genome in found.values())
+    for each in found.accounts:
+        parts = each.kept, each.repeated, each.unshared, each.stray, each.unresolved
+        assert sum(parts) == each.markers
 
 
 def try_tree(rng):

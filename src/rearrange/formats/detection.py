@@ -96,7 +96,7 @@ def _parse_table(
         raise source.error(
             last, f"these could be coordinates, side by side. Save them as {_TABLE}."
         )
-    is_span = len(opening) > 20 and len(re.split(r"[,;\s]+", words)) < 7
+    is_span = len(opening) > 8 and len(re.split(r"[,;\s]+", words)) < 7
     if genome is None and _ORDER.fullmatch(words) and not is_span:
         raise source.error(
             last, "this looks like a block order. Put '>' before each name, as in '>human,1,-3,2'."

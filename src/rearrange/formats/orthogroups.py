@@ -45,7 +45,7 @@ class Orthogroups:
     def matched(self, name: str, genes: Genome) -> Genome:
         """A genome with the number of its row for each gene, and without the genes in none."""
         header = self._rows[0]
-        heading = Names(map(_bare, header)).get(name) if len(header) > 2 else None
+        heading = Names(map(_bare, header)).get(name)
         own = self._cells([list(map(_bare, header)).index(heading)]) if heading else {}
         aliases = dict(zip(genes.blocks, genes.blocks, strict=True))
         aliases |= genes.aliases if isinstance(genes, MarkerOrder) else {}
