@@ -1,6 +1,7 @@
 """Double cut and join: exact counts and uniform scenarios for whole genomes."""
 
 from rearrange.plugin import Model, Sampler, hookimpl
+from rearrange_dcj import restricted
 from rearrange_dcj.graph import adjacency_graph
 from rearrange_dcj.labelings import Tempered
 from rearrange_dcj.medians import Branch
@@ -24,6 +25,8 @@ def rearrange_samplers() -> list[Sampler]:
         Exact(),
         Matching(),
         Swap(),
+        restricted.Exact(),
+        restricted.Particles(),
         Branch(),
         Tempered(),
     ]

@@ -1,28 +1,21 @@
 """The reversal model."""
 
-import math
-from collections.abc import Iterator, Mapping
-from itertools import combinations, product
+from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 
 from rearrange.plugin import (
-    START,
-    TELOMERE,
     Arrangement,
-    Genome,
     Ints,
     OverBudget,
     Random,
     SingleChromosome,
-    a_few,
     current,
 )
 
 _MOST_STEPS = 30_000_000
 _MOST_LISTING_WORK = 15_000**2
-_MOST_NOTICE_PAIRS, _MOST_NOTICE_BLOCKS = 300, 1_000_000
-"""Past either, in all pairs together, genomes are compared with the first one only."""
 _POINTS_PER_CALL = 200_000_000
 
 
@@ -88,33 +81,6 @@ class Reversal(SingleChromosome):
         spans += np.array([2, 1] if _is_circular(start) else [1, 0], np.int32)
         return spans
 
-    def notices(self, genomes: Mapping[str, Genome]) -> Iterator[str]:
-        """Say when another strand, or a circular reading, would bring two genomes closer."""
-        linear = {name: each.directed for name, each in genomes.items() if not each.circular[0]}
-        names = list(linear)
-        blocks = max((genome.size for genome in linear.values()), default=1)
-        few = math.comb(len(names), 2) <= min(_MOST_NOTICE_PAIRS, _MOST_NOTICE_BLOCKS / blocks)
-        pairs = combinations(names, 2) if few else product(names[:1], names[1:])
-        flips, circles = [], []
-        for one, other in pairs:
-            current().check()
-            source, target = linear[one], linear[other]
-            written = self.distance(source, target)
-            if (flipped := self.distance(source, _flipped(target))) < written:
-                flips.append(f"{one} and {other} ({written:,} to {flipped:,})")
-            if (closed := self.distance(_closed(source), _closed(target))) < written:
-                circles.append(f"{one} and {other} ({written:,} to {closed:,})")
-        if flips:
-            yield (
-                "Linear chromosomes are read as written. Flipping one genome to its other strand "
-                f"would shorten the distance between {a_few(flips, 3)}."
-            )
-        if circles:
-            yield (
-                "Reading the chromosomes as circles would shorten the distance between "
-                f"{a_few(circles, 3)}. If they are circular, use --circular."
-            )
-
 
 def _sorting_codes(mate: Ints) -> Ints:
     from rearrange_reversal.steps import outlook_of, sorting_codes
@@ -133,16 +99,3 @@ def _sorting_codes(mate: Ints) -> Ints:
 
 def _is_circular(genome: Arrangement) -> bool:
     return bool(genome.partners.min() >= 0)
-
-
-def _ends(genome: Arrangement) -> tuple[int, int]:
-    return int(np.argmax(genome.partners == START)), int(np.argmax(genome.partners == TELOMERE))
-
-
-def _flipped(genome: Arrangement) -> Arrangement:
-    first, last = _ends(genome)
-    return genome.rejoined(join=[(first, TELOMERE), (last, START)])
-
-
-def _closed(genome: Arrangement) -> Arrangement:
-    return genome.rejoined(join=[_ends(genome)])

@@ -11,6 +11,7 @@ import numpy as np
 
 from rearrange.breakpoint_graph import interleaved_scenarios
 from rearrange.plugin import Budget, Draws, Independent, OverBudget, Random
+from rearrange_dcj import costs
 from rearrange_dcj.pairwise.even_paths import Pair
 from rearrange_dcj.pairwise.matching_table import (
     MatchingTable,
@@ -18,7 +19,7 @@ from rearrange_dcj.pairwise.matching_table import (
     matching_table,
     table_entries,
 )
-from rearrange_dcj.pairwise.scenarios import SECONDS_PER_OPERATION, draw_scenarios
+from rearrange_dcj.pairwise.scenarios import draw_scenarios
 from rearrange_dcj.pairwise.total_weight import seconds_to_sum, total_weight
 
 
@@ -30,7 +31,7 @@ class ExactScenarios(Independent):
         self._exchanges = len(pair.columns) > 0
         self._seconds_to_count = budget.allows(10, 600) + 1
         self.score = pair.components.distance
-        self.cost = SECONDS_PER_OPERATION * (self.score + 1)
+        self.cost = costs.DRAWN_OPERATION * (self.score + 1)
         limit = budget.allows(25e6, 100e6)
         if self._exchanges and table_entries(pair.paths) > limit:
             raise OverBudget(

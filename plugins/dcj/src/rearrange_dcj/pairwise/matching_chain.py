@@ -15,11 +15,11 @@ import numpy as np
 from rearrange.breakpoint_graph import log_interleaved_scenarios
 from rearrange.kernels import below, kernel
 from rearrange.plugin import Chain, Draws, Floats, Ints, Random, log_mean
+from rearrange_dcj import costs
 from rearrange_dcj.pairwise.even_paths import UNMATCHED, Pair
 from rearrange_dcj.pairwise.scenarios import draw_scenarios
 from rearrange_dcj.pairwise.weight_estimate import MeanField, mean_field, weigh_matchings
 
-_SECONDS_PER_OFFER = 5e-9
 _LEAST_OFFERS = 20_000
 """Small problems average several matchings in one estimate, as a call costs more than they do."""
 
@@ -42,7 +42,7 @@ def dispersed_matching(pair: Pair, number: int, rng: Random) -> Ints:
 class MatchingChain(Chain[Ints]):
     """The state is a matching. Its scenario is drawn when the state is collected."""
 
-    cost = 3e-8
+    cost = costs.CHAIN_STEP
 
     def __init__(self, pair: Pair) -> None:
         self._pair = pair
@@ -55,7 +55,7 @@ class MatchingChain(Chain[Ints]):
         self.sweep = max(1, (rows.size + columns.size) * math.isqrt(fewer))
         offers = (fewer + 1) * (max(len(rows.counts), len(columns.counts)) + 8)
         self._repeats = math.ceil(_LEAST_OFFERS / offers)
-        self.estimate_cost = _SECONDS_PER_OFFER * offers * self._repeats
+        self.estimate_cost = costs.OFFER * offers * self._repeats
 
     def start(self, number: int, rng: Random) -> Ints:
         return dispersed_matching(self._pair, number, rng)

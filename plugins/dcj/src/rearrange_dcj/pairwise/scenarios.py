@@ -14,8 +14,6 @@ from rearrange.plugin import Ints, Random
 from rearrange_dcj.components import CUTTING, Components, write_operation
 from rearrange_dcj.pairwise.even_paths import UNMATCHED, Pair
 
-SECONDS_PER_OPERATION = 1e-7
-
 
 def draw_scenarios(pair: Pair, matchings: Ints, rng: Random) -> Ints:
     """One scenario for each matching."""

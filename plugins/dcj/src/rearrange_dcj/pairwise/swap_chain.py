@@ -17,6 +17,7 @@ import numpy as np
 
 from rearrange.kernels import below, inlined, kernel
 from rearrange.plugin import CUT, TELOMERE, Chain, Ints, Random
+from rearrange_dcj import costs
 from rearrange_dcj.components import write_operation
 from rearrange_dcj.pairwise.even_paths import Pair
 from rearrange_dcj.pairwise.matching_chain import dispersed_matching
@@ -31,7 +32,7 @@ Ring = tuple[Slot, Slot, Slot]
 class SwapChain(Chain[Ints]):
     """The state holds the two slots (xa, ya, xb, yb) of each operation."""
 
-    cost = 3e-8
+    cost = costs.CHAIN_STEP
 
     def __init__(self, pair: Pair) -> None:
         self._pair = pair

@@ -23,6 +23,7 @@ from flint import fmpq, fmpz
 from rearrange.breakpoint_graph import cycle_scenarios
 from rearrange.kernels import inlined, kernel
 from rearrange.plugin import Floats, Ints, current
+from rearrange_dcj import costs
 from rearrange_dcj.pairwise.even_paths import EvenPaths, Side, next_state
 from rearrange_dcj.pairwise.exchanges import exact_gain
 from rearrange_dcj.pairwise.residues import MOST_BITS, PRIME_BITS, from_residues
@@ -56,7 +57,7 @@ def seconds_to_sum(paths: EvenPaths) -> float:
     )
     if 3 * bits > MOST_BITS:  # The common denominator may be a few times as long as one term's.
         return math.inf
-    per_prime = 4e-10 * columns.states * (len(columns.counts) + 6) + 3e-6 * len(columns.counts)
+    per_prime = costs.modular_sum(columns.states, len(columns.counts))
     return bits / PRIME_BITS * len(rows.counts) * per_prime
 
 

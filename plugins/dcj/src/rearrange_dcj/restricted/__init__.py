@@ -1,1 +1,53 @@
-"""The model `restricted-dcj` and its samplers."""
+"""The samplers of the model `restricted-dcj`. Their compiled code loads when they prepare."""
+
+from attrs import field, frozen, validators
+
+from rearrange.plugin import Budget, Declined, Problem, Random, Sampler, Solutions
+
+
+class _ForPairs(Sampler):
+    models = ("restricted-dcj",)
+    problems = ("pairwise",)
+
+
+@frozen
+class Exact(_ForPairs):
+    """Count by a memoised search over parts, and draw independently from its table."""
+
+    name = "exact"
+    guarantee = "exact"
+    counts = ("exact",)
+    priority = 100
+
+    def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
+        from rearrange_dcj.restricted.exact import ExactRestricted, counted_from_ring
+
+        source, target = problem.pair
+        if not problem.model.may_be_ancestor(target):
+            raise Declined("the target has a ring out.")
+        if not problem.model.may_be_ancestor(source):
+            return counted_from_ring(problem, budget)
+        return ExactRestricted(source, target, budget)
+
+
+@frozen
+class Particles(_ForPairs):
+    """Grow populations of scenarios, guided by the DCJ count, and estimate how many there are."""
+
+    name = "particles"
+    guarantee = "particles"
+    counts = ("estimate",)
+    priority = 20
+
+    population: int | None = field(
+        default=None,
+        validator=validators.optional(validators.ge(1)),
+        metadata={"help": "The particles in a population. By default a warm-up chooses."},
+    )
+
+    def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
+        from rearrange_dcj.restricted.particles import RestrictedParticles
+
+        if not all(map(problem.model.may_be_ancestor, problem.pair)):
+            raise Declined("a ring is out.")
+        return RestrictedParticles(*problem.pair, self.population, budget, rng)
