@@ -11,7 +11,7 @@ CHAIN_STEP = 3e-8
 OFFER = 5e-9
 """Offering one class of paths to one path, in an estimate of the matchings."""
 
-TABLED_STATE, TABLED_STEP = 6e-5, 2e-6
+TABLED_STATE, TABLED_STEP = 3e-5, 1e-6
 """In the table of restricted scenarios: a new genome, and each of its sorting operations."""
 
 

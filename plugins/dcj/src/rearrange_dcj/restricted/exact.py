@@ -98,7 +98,7 @@ def within_reach(components: Components, parts: Parts, seconds: float) -> bool:
     lengths = components.distances + 1.0
     logs = np.maximum(lengths * math.log(4) - 1.5 * np.log(lengths + 0.75) - 0.57, 0)
     logs[components.cutting] += math.log1p(len(components.joining)) / 2
-    forecast = 0.8 * np.bincount(parts.of_components, logs).max(initial=0)
+    forecast = 0.87 * np.bincount(parts.of_components, logs).max(initial=0)
     largest = parts.distances(components).max(initial=0)
     return bool(largest <= _MOST_DISTANCE and forecast <= math.log(seconds / costs.TABLED_STATE))
 

@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import borrowing, borrowing_inlined, copy_into, resample
+from rearrange.kernels import copy_into, internal, internal_inlined, resample
 from rearrange.plugin import Array, Floats, Ints, Random
 from rearrange_dcj.restricted.locations import exchange, remove
 from rearrange_dcj.restricted.odds import SURE, WHOLE, odds_of, pick, slope_for, weigh
@@ -58,7 +58,7 @@ class Particles(NamedTuple):
     scores: Floats
 
 
-@borrowing
+@internal
 def advance(particles: Particles, step: int, left: int, u: Floats, rng: Random) -> None:
     """Resample, and let each living particle take a step, with `left` to go in its part."""
     records, entries, choices, parents, scores = particles
@@ -79,7 +79,7 @@ def advance(particles: Particles, step: int, left: int, u: Floats, rng: Random) 
             look_ahead(record, entries[index], left - 1)
 
 
-@borrowing_inlined
+@internal_inlined
 def look_ahead(record: Any, entries: Ints, left: int) -> None:
     """Fill in the odds of the next step, and guess what share of the DCJ scenarios is allowed."""
     record.log_look_ahead = 0.0
@@ -90,7 +90,7 @@ def look_ahead(record: Any, entries: Ints, left: int) -> None:
         record.log_look_ahead -= record.log_debt * left
 
 
-@borrowing_inlined
+@internal_inlined
 def close_cycle(entries: Ints, begin: int, length: int) -> int:
     """Give a cycle its masses and its last entry. Returns the place after that."""
     mass = WHOLE - WHOLE // length
@@ -100,7 +100,7 @@ def close_cycle(entries: Ints, begin: int, length: int) -> int:
     return begin + length + 1
 
 
-@borrowing_inlined
+@internal_inlined
 def _split(record: Any, entries: Ints, left: int, u: Floats, choice: Ints, rng: Random) -> float:
     """Draw a split and make it. Returns its mass over its chance."""
     masses, ends = entries[MASS], entries[END]
@@ -131,7 +131,7 @@ def _split(record: Any, entries: Ints, left: int, u: Floats, choice: Ints, rng: 
     return float(factor)
 
 
-@borrowing_inlined
+@internal_inlined
 def _draw_lag(length: int, u: Floats, rng: Random) -> int:
     """The masses of all splits of a cycle sum to its distance."""
     share, lag = rng.random() * (length - 1) / length * u[length], 1
@@ -140,7 +140,7 @@ def _draw_lag(length: int, u: Floats, rng: Random) -> int:
     return lag
 
 
-@borrowing
+@internal
 def _redraw_at_lag(
     entries: Ints, begin: int, length: int, lag: int, slope: int, rng: Random
 ) -> tuple[int, float]:
@@ -158,7 +158,7 @@ def _redraw_at_lag(
     return begin + place, after / (before * odds[place])
 
 
-@borrowing_inlined
+@internal_inlined
 def _divide(record: Any, entries: Ints, begin: int, end: int, cut: int, stop: int) -> None:
     """Make the entries from `cut` to `stop` a cycle of their own, and drop cycles of one slot."""
     inner, outer, size = stop - cut, end - begin - (stop - cut), record.size

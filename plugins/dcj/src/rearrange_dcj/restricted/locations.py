@@ -9,7 +9,7 @@ Each function is a loop of 32-bit sums and comparisons, which the compiler turns
 
 import numpy as np
 
-from rearrange.kernels import borrowing, inlined
+from rearrange.kernels import internal, internal_inlined
 from rearrange.plugin import Ints
 
 MOST_SLOTS = 2**14 - 1
@@ -20,19 +20,19 @@ _RING = 0x7FFF << 16
 """The first location on the ring of an irregular genome."""
 
 
-@inlined
+@internal_inlined
 def makes_ring(one: int, other: int) -> bool:
     """Whether the operation on two slots of a regular genome cuts out a ring."""
     return bool(np.int32((one ^ other) & ~0xFFFE) == 0)
 
 
-@inlined
+@internal_inlined
 def returns_ring(one: int, other: int) -> bool:
     """Whether just one of two slots lies on the ring."""
     return bool((one >= _RING) != (other >= _RING))
 
 
-@borrowing
+@internal
 def exchange(locations: Ints, one: int, other: int, ring: int) -> int:
     """Exchange the y of the slots at two locations. `ring` is the number of points on the ring, or
     0 in a regular genome. Returns that number afterwards."""
@@ -49,7 +49,7 @@ def exchange(locations: Ints, one: int, other: int, ring: int) -> int:
     return 0
 
 
-@borrowing
+@internal
 def remove(locations: Ints, gone: int, ring: int) -> int:
     """Close up the ranks after a slot that is sorted. Returns the points left on the ring."""
     first, last = np.int32(gone | 1), np.int32(gone | 0xFFFF)
@@ -59,7 +59,7 @@ def remove(locations: Ints, gone: int, ring: int) -> int:
     return ring - 2 * (gone >= _RING)
 
 
-@inlined
+@internal_inlined
 def _invert(locations: Ints, first: int, last: int) -> None:
     low, high = np.int32(first), np.int32(last)
     for index in range(len(locations)):
@@ -67,7 +67,7 @@ def _invert(locations: Ints, first: int, last: int) -> None:
         locations[index] = np.int32(low - at + high) if (at >= low) & (at <= high) else at
 
 
-@inlined
+@internal_inlined
 def _translocate(locations: Ints, one: int, other: int) -> None:
     """Each chromosome is read anew, forward from the x of its slot, which lies at the middle."""
     a, b = np.int32(one), np.int32(other)
@@ -81,7 +81,7 @@ def _translocate(locations: Ints, one: int, other: int) -> None:
         locations[index] = np.int32(middle + ahead) if on_a | on_b else at
 
 
-@inlined
+@internal_inlined
 def _excise(locations: Ints, first: int, last: int) -> None:
     for index in range(len(locations)):
         at = locations[index]
@@ -91,7 +91,7 @@ def _excise(locations: Ints, first: int, last: int) -> None:
             locations[index] = at - (last - first + 1)
 
 
-@inlined
+@internal_inlined
 def _integrate(locations: Ints, on_ring: int, host: int, ring: int) -> None:
     """The ring comes to lie between the two points of the host's slot, from its own y to its x."""
     for index in range(len(locations)):

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from rearrange.kernels import borrowing, inlined
+from rearrange.kernels import internal, internal_inlined
 from rearrange.plugin import Ints
 from rearrange_dcj.restricted.locations import makes_ring, returns_ring
 
@@ -24,7 +24,7 @@ _RETURNING = -1
 _CHUNK = 32
 
 
-@inlined
+@internal_inlined
 def slope_for(record: Any, left: int) -> int:
     """The odds of cutting out a ring of 64 points, or `_RETURNING` if a ring is out."""
     if record.ring:
@@ -32,7 +32,7 @@ def slope_for(record: Any, left: int) -> int:
     return int(32 * SURE * record.part_events / (record.events * left))
 
 
-@inlined
+@internal_inlined
 def odds_of(one: int, other: int, slope: int) -> Any:
     """The odds of the split of the slots at two locations, apart from its mass."""
     if slope == _RETURNING:
@@ -41,12 +41,12 @@ def odds_of(one: int, other: int, slope: int) -> Any:
     return np.int32(min(ring, np.int32(SURE // 2)) + 1 if makes_ring(one, other) else SURE)
 
 
-@inlined
+@internal_inlined
 def _points_between(one: int, other: int) -> Any:
     return np.int32(np.int32(max(one, other) - min(one, other)) & 0xFFFF)
 
 
-@borrowing
+@internal
 def weigh(locations: Ints, masses: Ints, odds: Ints, slope: int) -> tuple[int, float]:
     """Fill in the odds of each split at lag 1. Returns their sum, and the penalty.
 
@@ -64,7 +64,7 @@ def weigh(locations: Ints, masses: Ints, odds: Ints, slope: int) -> tuple[int, f
     return int(total), float(penalty) / _PENALTY_UNITS
 
 
-@inlined
+@internal_inlined
 def pick(odds: Ints, share: int) -> int:
     """The first place at which the running total of the odds passes `share`."""
     place = 0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rearrange.breakpoint_graph import log_interleaved_scenarios, log_u
-from rearrange.kernels import borrowing, kernel
+from rearrange.kernels import borrowing, internal, kernel
 from rearrange.plugin import (
     Arrangement,
     Array,
@@ -185,7 +185,7 @@ def _grow(
         advance(particles, step, left, plan.u, rng)
 
 
-@borrowing
+@internal
 def _begin_part(
     plan: Plan, part: int, matchings: Matchings, particles: Particles, index: int, rng: Random
 ) -> None:
@@ -223,7 +223,7 @@ def _begin_part(
     look_ahead(record, entries, distance)
 
 
-@borrowing
+@internal
 def _lay(locations: Ints, start: int, count: int, backward: bool, entries: Ints, at: int) -> None:
     """Backwards, the x and the y of each slot change roles."""
     for k in range(count):

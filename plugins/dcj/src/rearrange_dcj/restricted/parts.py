@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import borrowing, inlined, kernel
+from rearrange.kernels import internal, internal_inlined, kernel
 from rearrange.plugin import Arrangement, Ints
 from rearrange_dcj.components import JOINING, Components
 
@@ -103,7 +103,7 @@ def _lay_out(source: Ints, slots: Ints, order: Ints, chromosomes: Ints, backward
     return count
 
 
-@inlined
+@internal_inlined
 def _place(
     left_end: int, chromosome: int, count: int, order: Ints, chromosomes: Ints, backward: Ints
 ) -> int:
@@ -114,7 +114,7 @@ def _place(
     return count + 1
 
 
-@borrowing
+@internal
 def _unite_crossing(order: Ints, owners: Ints, chromosomes: Ints, by_component: Ints) -> None:
     """One scan, with a stack of the parts that have begun on this chromosome and not ended."""
     parents, lasts, spread = by_component[0], by_component[1], by_component[2]
@@ -139,7 +139,7 @@ def _unite_crossing(order: Ints, owners: Ints, chromosomes: Ints, by_component: 
             top -= 1
 
 
-@borrowing
+@internal
 def _number_within_parts(
     order: Ints, owners: Ints, chromosomes: Ints, positions: Ints, by_component: Ints
 ) -> None:
@@ -163,7 +163,7 @@ def _number_within_parts(
             chromosomes[slot] = numbers[parts[owners[slot]]]
 
 
-@inlined
+@internal_inlined
 def _root(parents: Ints, own: int) -> int:
     while parents[own] != own:
         parents[own] = parents[parents[own]]

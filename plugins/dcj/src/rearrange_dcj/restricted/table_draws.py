@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rearrange.kernels import borrowing, kernel
+from rearrange.kernels import internal, kernel
 from rearrange.plugin import TELOMERE, Floats, Ints, Random
 from rearrange_dcj.restricted.table import ONE_PART, SEVERAL_PARTS, Packed
 
@@ -49,7 +49,7 @@ def draw_events(
                 waiting[top], spare[top], top = onward[edge], left, top + 1
 
 
-@borrowing
+@internal
 def _volume(coefficients: Floats, time: float) -> float:
     value = 0.0
     for power in range(len(coefficients) - 1, -1, -1):
@@ -57,7 +57,7 @@ def _volume(coefficients: Floats, time: float) -> float:
     return value
 
 
-@borrowing
+@internal
 def _draw_power(coefficients: Floats, time: float, rng: Random) -> int:
     """A number of events, in proportion to its term of the volume."""
     share, chosen, raised = rng.random() * _volume(coefficients, time), 1, 1.0
@@ -68,7 +68,7 @@ def _draw_power(coefficients: Floats, time: float, rng: Random) -> int:
     return chosen
 
 
-@borrowing
+@internal
 def _draw_onward(volumes: Floats, following: Ints, time: float, rng: Random) -> int:
     """The place of a state among those that follow, in proportion to its volume."""
     if len(following) == 1:
