@@ -5,14 +5,25 @@ import math
 import numpy as np
 
 from rearrange.arrays import Array, Floats, Ints, Random
-from rearrange.jit import borrowing, borrowing_inlined, inlined, kernel
+from rearrange.jit import (
+    borrowing,
+    borrowing_inlined,
+    callback,
+    inlined,
+    internal,
+    internal_inlined,
+    kernel,
+)
 
 __all__ = [
     "below",
     "borrowing",
     "borrowing_inlined",
+    "callback",
     "copy_into",
     "inlined",
+    "internal",
+    "internal_inlined",
     "kernel",
     "resample",
     "weighted",

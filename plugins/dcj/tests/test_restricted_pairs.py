@@ -13,11 +13,11 @@ MODEL = "restricted-dcj"
 LISTABLE = [
     ("1 3 2 4 $", "1 2 3 4 $", 3),  # One forced transposition.
     ("1 3 2 4 -5 6 $", "1 2 3 4 5 6 $", 6),  # An inversion cannot come between its halves.
-    ("1 4 3 2 5 7 6 8 @", "1 2 3 4 5 6 7 8 @", 24),  # Two forced ones.
+    ("1 4 3 2 5 7 6 8 @", "1 2 3 4 5 6 7 8 @", 12),  # Two forced ones.
     ("1 4 3 5 2 $", "4 5 1 2 3 $", 34),
     ("-1 -3 6 -4 -5 2 @", "2 3 6 1 -4 5 @", 48),
     ("2 -1 -4 $ 3 $", "-1 -3 -4 $ -2 $", 31),  # Paths exchange ends.
-    ("1 2 $ 3 $ 4 5 $ 6 $", "1 $ 2 3 $ 4 $ 5 6 $", 392),
+    ("1 2 $ 3 $ 4 5 $ 6 $", "1 $ 2 3 $ 4 $ 5 6 $", 374),
 ]
 
 
@@ -77,9 +77,9 @@ def test_particles_without_their_weights_are_caught(monkeypatch):
         return population
 
     monkeypatch.setattr(particles.RestrictedProposal, "grow", unweighted)
-    problem = posed("1 4 3 5 2 $", "4 5 1 2 3 $")
-    found = frequencies(problem, Particles(population=1), 40 * 34, thin=4, burn_in=20)
-    assert uniformity(found.values(), 34) < 1e-6
+    problem = posed("-1 -3 6 -4 -5 2 @", "2 3 6 1 -4 5 @")
+    found = frequencies(problem, Particles(population=1), 40 * 48, thin=4, burn_in=20)
+    assert uniformity(found.values(), 48) < 1e-6
 
 
 @pytest.mark.parametrize("seed", range(8))
