@@ -110,7 +110,9 @@ def test_report_writes_the_same_files_again_and_keeps_its_options(tmp_path):
     )
     written = pandas.read_csv(out / "branches.tsv", sep="\t")
     frame = rearrange.read_run(out).to_pandas()
-    pandas.testing.assert_frame_equal(written, frame, check_dtype=False, rtol=1e-5)
+    pandas.testing.assert_frame_equal(
+        written.fillna(""), frame.fillna(""), check_dtype=False, rtol=1e-5
+    )
 
 
 def test_report_refuses_what_is_not_a_run(tmp_path):
@@ -129,4 +131,8 @@ def test_the_summary_has_each_branch_and_loads_nothing_heavy(samples):
     assert ran.returncode == 0, ran.stderr
     lines = [line.split() for line in ran.stdout.splitlines()]
     for key, each in samples.statistics["branches"].items():
-        assert [*key, f"{each.mean:.2f}", f"{each.sd:.2f}", "exact"] in lines
+        is_shown = [*key, f"{each.mean:.2f}", f"{each.sd:.2f}", "exact"] in lines
+        assert is_shown == (key[1] != "anc1")
+    assert not any(line[:1] == ["anc1"] for line in lines)
+    (((outgroup, ingroup), both),) = samples.statistics["root_branch"].items()
+    assert f"{ingroup} {outgroup} (across the root) {both.mean:.2f}" in " ".join(ran.stdout.split())

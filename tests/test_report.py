@@ -99,11 +99,12 @@ def test_the_page_works_offline_in_a_browser(browser, hostile, tmp_path):
     assert (len(find("script")), len(find("img"))) == (1, 0)
     assert {each.text for each in find("figure[data-name=tree] text")} >= {*LEAVES, *ANCESTORS}
     headings = {each.text for each in find("h2")}
+    assert find("figure")[0].get_attribute("data-name") == "karyotypes"
     assert headings >= {"Ancestral regions", "Adjacency support", "Breakpoints", "One scenario"}
 
-    Select(find("select")[0]).select_by_index(1)
-    shown = [each.is_displayed() for each in find("figure[data-name^=regions]")]
-    assert shown == [False, True, False]
+    Select(find("select")[1]).select_by_index(1)
+    shown = [each.is_displayed() for each in find("figure[data-name^=karyotype-]")]
+    assert shown == [False, True]
 
     for button, name in zip(find("[data-name=tree] button"), ["tree.svg", "tree.png"], strict=True):
         button.click()

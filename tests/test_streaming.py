@@ -92,6 +92,10 @@ def test_measuring_stops_once_the_time_limit_has_passed(samples):
 
 class FirstCut(Statistic):
     name, columns = "../first cut", ("block", "end")
+    description = "Where <b>histories</b> begin."
+
+    def plot(self, table, axes):
+        axes.bar([f"{block}{end}" for block, end in table], table.estimates.mean)
 
     def measure(self, problem, draws):
         cuts = draws.operations[:, 0, 0].max(axis=(1, 2))
@@ -106,10 +110,17 @@ class Misshapen(FirstCut):
         return [(1, "t")], np.zeros(len(draws))
 
 
+class BadlyDrawn(FirstCut):
+    name = "badly drawn"
+
+    def plot(self, table, axes):
+        axes.plot([1, 2], [1])
+
+
 def test_a_plugin_adds_a_statistic_and_a_faulty_one_is_reported(monkeypatch, tmp_path):
     offer = registry().statistics[0]
     offer = evolve(offer, plugin=evolve(offer.plugin, name="stranger"))
-    added = [evolve(offer, part=FirstCut()), evolve(offer, part=Misshapen())]
+    added = [evolve(offer, part=each()) for each in (FirstCut, Misshapen, BadlyDrawn)]
     monkeypatch.setattr(registry(), "statistics", [*added, *registry().statistics])
     genomes = rearrange.from_permutation("-3 2 1 -4")
     samples = rearrange.sample(genomes, "reversal", n=100, seed=1, out=tmp_path / "run")
@@ -117,4 +128,7 @@ def test_a_plugin_adds_a_statistic_and_a_faulty_one_is_reported(monkeypatch, tmp
     assert "misshapen" not in samples.statistics
     assert "'misshapen' failed" in samples.statistics.notes[0]
     assert len(list(tmp_path.glob("run/first_cut-*.tsv"))) == 1
-    assert "../first cut" in (tmp_path / "run" / "report.html").read_text()
+    page = (tmp_path / "run" / "report.html").read_text()
+    assert 'data-name="../first cut"' in page
+    assert "Where &lt;b&gt;histories" in page
+    assert "badly drawn&#39; failed" in page

@@ -59,3 +59,29 @@ def listing_steps(blocks: int, distances: Ints) -> Floats:
     """A model's own `steps`, between genomes this far apart."""
     seconds: Floats = 1e-4 + 1e-6 * blocks + 1e-7 * distances.astype(float) ** 2
     return seconds
+
+
+# Statistics.
+STATISTIC_BUDGET = 60
+SUMMARY_BUDGET = 0.25
+"""For each statistic and each thousand draws, when nothing but a summary is asked for."""
+SURVEY_BUDGET = 20
+LONGEST_MEASUREMENT = 0.5
+"""Of one draw, since Ctrl-C and the time limit wait for it."""
+SLICE = 0.2
+"""The draws that are measured at once."""
+VARYING_END = 1e-8
+"""An extremity whose partner differs between the draws, for the support of adjacencies."""
+CONTIG = 5e-8
+"""A run of blocks that no draw parts, for the chromosomes of a draw."""
+COUNTED_CUT = 1e-7
+
+
+def classifying(operations: float, edges: int, blocks: int) -> float:
+    """The kinds of one draw's operations, with this many edges that start from an ancestor."""
+    return 1.5e-7 * operations + edges * (2e-5 + 1e-8 * blocks)
+
+
+def replaying(operations: float, longest: int, blocks: int) -> float:
+    """Walking the segments of one draw, given the longest chromosome and all nodes' blocks."""
+    return operations * (1e-7 + 3e-9 * min(2 * operations, longest)) + 5e-9 * blocks

@@ -94,7 +94,14 @@ class Focus:
         str | None, Option(metavar="GENOME", help="Measure and paint on this genome.")
     ] = None
     threshold: Annotated[
-        float | None, Option(metavar="SUPPORT", help="What joins regions. By default 0.9.")
+        float | None,
+        Option(metavar="SUPPORT", help="What joins regions and linkage groups. By default 0.9."),
+    ] = None
+    origin: Annotated[
+        int | None, Option(metavar="BP", help="The origin of replication, on --reference.")
+    ] = None
+    terminus: Annotated[
+        int | None, Option(metavar="BP", help="Its terminus. With both, inversions are placed.")
     ] = None
 
 

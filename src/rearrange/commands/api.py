@@ -22,10 +22,9 @@ from rearrange.genomes.tree import Tree
 from rearrange.interfaces.model import Model
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import Improved, Sampler
-from rearrange.report.listings import MAIN, MAIN_SECONDS
 from rearrange.report.samples import ReportedSamples
 from rearrange.results.counts import Count
-from rearrange.statistics.accumulator import Accumulator
+from rearrange.statistics.accumulator import for_a_summary
 from rearrange.statistics.focus import Focus, Focusing
 
 
@@ -145,9 +144,8 @@ def _unrecorded(
     driver: Driver, samplers: list[Sampler], focus: Focus, keep: str, watch: Watcher | None
 ) -> ReportedSamples:
     problem, request, summarised = driver.problem, driver.request, keep == "summary"
-    seconds = MAIN_SECONDS * max(1, request.n / 1000)
     keeper = Keeping() if keep == "draws" else Discarding()
-    measuring = Measuring(partial(Accumulator, problem, focus=focus, names=MAIN, seconds=seconds))
+    measuring = Measuring(partial(for_a_summary, problem, focus, request.n))
     sinks = [keeper, *[measuring] * summarised, *([Watching(watch)] if watch else [])]
     choice, outcome = driver.pour(driver.chosen(samplers), sinks, counted=summarised)
     later = None if summarised else partial(_count_later, problem, request, choice)

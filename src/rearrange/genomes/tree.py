@@ -1,7 +1,7 @@
 """A rooted tree, held as arrays so that no depth needs recursion."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import count
 from typing import Self
@@ -89,8 +89,10 @@ class Tree:
         kept = self.lengths and tuple(lengths[node] for node in numbers)[1:]
         return type(self)(tuple(parents), names, marked, kept)
 
-    def newick(self, lengths: Sequence[float] | None = None) -> str:
-        """The tree in Newick format, with a length for each edge if given."""
+    def newick(
+        self, lengths: Sequence[float] | None = None, comments: Mapping[int, str] | None = None
+    ) -> str:
+        """The tree in Newick format, with a length for each edge and a comment after some nodes."""
         texts: dict[int, str] = {}
         for node in reversed(range(len(self))):
             name = self.names[node]
@@ -99,6 +101,7 @@ class Tree:
             below = ",".join(texts.pop(child) for child in self.children[node])
             length = f":{lengths[node - 1]:.6g}" if lengths is not None and node else ""
             texts[node] = (f"({below})" if below else "") + name + length
+            texts[node] += comments.get(node, "") if comments else ""
         return texts[0] + ";"
 
     def __repr__(self) -> str:

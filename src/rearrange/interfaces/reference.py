@@ -25,6 +25,8 @@ class Layout:
 
     name: str
     genome: Genome
+    replication: tuple[float, float] | None = None
+    """The origin and the terminus, as positions on the longest sequence."""
 
     @property
     def has_coordinates(self) -> bool:
@@ -90,6 +92,36 @@ class Layout:
         size = self.sizes[self.genome.sequence_of[left]]
         end = np.where(right > left, self.spans[right, 0], size)
         return np.sort(np.column_stack([start, end]), axis=1)
+
+    @cached_property
+    def gap_widths(self) -> Floats:
+        """The width of each of `gaps`. The one that closes a circle goes on at its start."""
+        left, right = self.gaps.T
+        beyond = np.where((right >= 0) & (right <= left), self.spans[right, 0], 0)
+        widths: Floats = (self.gap_spans @ (-1.0, 1.0)) + beyond
+        return widths
+
+    @cached_property
+    def gap_sides(self) -> Ints:
+        """The extremities on the left and on the right of each of `gaps`, or -1."""
+        return np.where(self.gaps < 0, -1, self.entries[self.gaps] ^ (1, 0))
+
+    @cached_property
+    def gap_sequences(self) -> Ints:
+        """The number of the sequence that has each of `gaps`."""
+        sequences: Ints = self.genome.sequence_of[self.gaps.max(axis=1)]
+        return sequences
+
+    def carrier(self, position: float) -> tuple[int, float]:
+        """For a position on the longest sequence, a circle: the place of the block that takes it
+        along, and how far it lies into that block and the half of a gap before it."""
+        longest = int(self.sizes.argmax())
+        begin, end = self.genome.bounds[longest : longest + 2].tolist()
+        size, first, last = self.sizes[longest], self.spans[begin, 0], self.spans[end - 1, 1]
+        along = (position - first + (size - last + first) / 2) % size
+        ends = np.cumsum(self.weights[begin:end])
+        passed = min(int(np.searchsorted(ends, along, "right")), len(ends) - 1)
+        return begin + passed, float(along - ends[passed] + self.weights[begin + passed])
 
     def whereabouts(self, extremities: Ints) -> list[str]:
         """Each extremity as `sequence:position`, in base pairs or else in blocks."""

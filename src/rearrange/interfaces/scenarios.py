@@ -1,5 +1,6 @@
 """The scenarios within a batch of draws, and what the model says about their operations."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -24,30 +25,34 @@ class EdgeScenarios(NamedTuple):
 def edge_scenarios(problem: Problem, draws: Draws) -> Iterator[EdgeScenarios]:
     """Every scenario of a batch that has an operation, in groups."""
     begins = np.cumsum(draws.lengths, axis=1) - draws.lengths
-    position = {node: row for row, node in enumerate(problem.ancestors)}
     for edge, (parent, _) in enumerate(problem.tree.edges):
-        for start, rows in _starts(problem, draws, parent, position.get(parent)):
-            for length in np.unique(draws.lengths[rows, edge]):
-                if length:
-                    same = rows[draws.lengths[rows, edge] == length]
-                    steps = begins[same, edge, None] + np.arange(length)
-                    yield EdgeScenarios(edge, start, (same[:, None], steps))
+        for start, rows, length in _groups(problem, draws, edge, parent):
+            steps = begins[rows, edge, None] + np.arange(length)
+            yield EdgeScenarios(edge, start, (rows[:, None], steps))
 
 
-def _starts(
-    problem: Problem, draws: Draws, node: int, position: int | None
-) -> Iterator[tuple[Arrangement, Ints]]:
-    """Each genome that a node has in the batch, and the draws in which it has it."""
-    if position is None:
-        yield problem.known[node], np.arange(len(draws))
+def _groups(
+    problem: Problem, draws: Draws, edge: int, node: int
+) -> Iterator[tuple[Arrangement, Ints, int]]:
+    """Each genome at a node and length above 0 on an edge, with the draws that have both."""
+    lengths = draws.lengths[:, edge]
+    if not lengths.any():
         return
+    genomes, groups = partners_at(problem, draws, node), defaultdict(list)
+    for row, length in enumerate(lengths.tolist()):
+        if length:
+            groups[genomes[row].tobytes() if len(genomes) > 1 else b"", length].append(row)
+    for (_, length), rows in groups.items():
+        genome = problem.known.get(node) or Arrangement(genomes[rows[0] % len(genomes)])
+        yield genome, np.array(rows), length
+
+
+def partners_at(problem: Problem, draws: Draws, node: int) -> Ints:
+    """The genome at a node: a row of partners for each draw, or one row if it is known."""
+    if node in problem.known:
+        return problem.known[node].partners[None]
     assert draws.labelings is not None
-    genomes = draws.labelings.ancestor(position)
-    groups: dict[Arrangement, list[int]] = defaultdict(list)
-    for row, partners in enumerate(genomes):
-        groups[Arrangement(partners)].append(row)
-    for genome, rows in groups.items():
-        yield genome, np.array(rows)
+    return draws.labelings.ancestor(bisect_left(problem.ancestors, node))
 
 
 def operation_kinds(problem: Problem, draws: Draws) -> Ints:
@@ -59,6 +64,17 @@ def operation_kinds(problem: Problem, draws: Draws) -> Ints:
     kinds = np.full(draws.operations.shape[:2], -1, np.int16)
     for _, start, where in edge_scenarios(problem, draws):
         kinds[where] = problem.model.classify(start, draws.operations[where])
+    return kinds
+
+
+def kinds_backwards(problem: Problem, draws: Draws, node: int) -> Ints:
+    """For each of `Draws.flat` on the edge to a node: the kind of the operation that undoes it."""
+    assert draws.flat is not None
+    kinds = np.full(len(draws.flat), -1, np.int16)
+    lasts = draws.offsets[:-1] + draws.lengths[:, :node].sum(axis=1) - 1
+    for end, rows, length in _groups(problem, draws, node - 1, node):
+        steps = lasts[rows, None] - np.arange(length)
+        kinds[steps] = problem.model.classify(end, draws.flat[steps, ::-1].copy())
     return kinds
 
 

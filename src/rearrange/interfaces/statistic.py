@@ -2,14 +2,17 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from rearrange.arrays import Array, Ints
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.reference import Layout
 from rearrange.interfaces.sampler import Marginals
-from rearrange.interfaces.table import Column, Estimates, Key
+from rearrange.interfaces.table import Column, Estimates, Key, Table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class Statistic(ABC):
@@ -23,6 +26,18 @@ class Statistic(ABC):
 
     columns: ClassVar[tuple[str, ...]]
     """The headings of the parts of a key."""
+
+    description: ClassVar[str] = ""
+    """What it measures and how to read it, for the report."""
+
+    is_support: ClassVar[bool] = False
+    """Whether each value is 0 or 1, so that its mean is a share of the solutions."""
+
+    in_summary: ClassVar[bool] = False
+    """Whether to measure it even if nothing but a summary is asked for."""
+
+    may_be_empty: ClassVar[bool] = False
+    """Whether its table is a result even if it has no row."""
 
     reference: Layout
     """The reference genome of the run. The core sets it."""
@@ -51,3 +66,10 @@ class Statistic(ABC):
     ) -> Estimates:
         """The estimates with exact values put in, where there are any."""
         return estimates
+
+    def finished(self, problem: Problem, table: Table) -> Table:
+        """The table with its rows chosen and ordered, and with any `details`."""
+        return table
+
+    def plot(self, table: Table, axes: "Axes") -> None:  # noqa: B027
+        """Draw the table for the report, on matplotlib axes. By default there is no figure."""

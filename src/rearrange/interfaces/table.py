@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, field, frozen
 
 from rearrange.arrays import Array, Bools, Floats, Ints
 
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
 Key = tuple[str | int, ...]
 
 _HEADINGS = ("mean", "sd", "mc_error", "min", "max", "exact")
+
+INDEPENDENT, CONVERGED, NOT_CONVERGED = "independent", "converged", "not converged"
+"""The status of the draws behind a table."""
 
 
 class Column(NamedTuple):
@@ -29,13 +32,40 @@ class Column(NamedTuple):
         words, rows = np.unique(values, return_inverse=True)
         return cls(words.tolist(), rows)
 
+    @classmethod
+    def each(cls, words: Sequence[Any]) -> Self:
+        """A column with a word of its own in each row."""
+        return cls(words, np.arange(len(words)))
+
+    def taken(self, rows: Ints) -> Self:
+        """The column in some of its rows."""
+        return self._replace(rows=self.rows[rows])
+
     def values(self) -> Array:
         """The entry of each row."""
         return np.array(self.words, object)[self.rows]
 
 
+def status_of(from_chains: bool, converged: bool) -> str:
+    """The word for some draws."""
+    return (CONVERGED if from_chains else INDEPENDENT) if converged else NOT_CONVERGED
+
+
+def with_status(columns: dict[str, Column], status: str) -> dict[str, Column]:
+    """The columns of a table, and a last one that says whether its draws have converged."""
+    rows = len(next(iter(columns.values())).rows)
+    return columns | {"status": Column([status], np.zeros(rows, np.intp))}
+
+
+def data_frame(columns: Mapping[str, Column]) -> "pandas.DataFrame":
+    """The columns as pandas has them."""
+    import pandas
+
+    return pandas.DataFrame({name: each.values() for name, each in columns.items()}).infer_objects()
+
+
 class Estimates(NamedTuple):
-    """An entry for each key, in ascending order of `codes`."""
+    """An entry for each key."""
 
     codes: Ints
     mean: Floats
@@ -88,6 +118,12 @@ class Table(Mapping[Key, Estimate]):
     """How many draws were measured."""
     degrees: int
     """The degrees of freedom of the errors, for Student's t."""
+    status: str
+    """`INDEPENDENT`, `CONVERGED` or `NOT_CONVERGED`."""
+    details: dict[str, Column] = field(factory=dict)
+    """Further columns that describe each key."""
+    note: Column | None = None
+    """What a reader must know about some rows."""
 
     def __len__(self) -> int:
         return len(self.estimates.codes)
@@ -102,21 +138,29 @@ class Table(Mapping[Key, Estimate]):
         """The estimate in a row, counted from 0."""
         return Estimate(*(part[row].item() for part in self.estimates[1:]))
 
+    def taken(self, rows: Ints) -> Self:
+        """A table of some of the rows, in their given order."""
+        return evolve(
+            self,
+            columns={heading: column.taken(rows) for heading, column in self.columns.items()},
+            estimates=Estimates._make(part[rows] for part in self.estimates),
+            details={heading: column.taken(rows) for heading, column in self.details.items()},
+            note=self.note and self.note.taken(rows),
+        )
+
     @cached_property
     def _rows(self) -> dict[Key, int]:
         return {key: row for row, key in enumerate(self)}
 
     def all_columns(self) -> dict[str, Column]:
-        """The columns of the key, and then those of the estimate."""
-        return self.columns | dict(zip(_HEADINGS, map(Column.of, self.estimates[1:]), strict=True))
+        """The key, its details, the estimate, the status and any note."""
+        numbers = dict(zip(_HEADINGS, map(Column.of, self.estimates[1:]), strict=True))
+        columns = with_status(self.columns | self.details | numbers, self.status)
+        return columns | ({"note": self.note} if self.note else {})
 
     def to_pandas(self) -> "pandas.DataFrame":
         """The table as a data frame, with the columns of its file."""
-        import pandas
-
-        keys = {heading: column.values() for heading, column in self.columns.items()}
-        numbers = dict(zip(_HEADINGS, self.estimates[1:], strict=True))
-        return pandas.DataFrame(keys | numbers).infer_objects()
+        return data_frame(self.all_columns())
 
     def __repr__(self) -> str:
         return f"<Table {self.name}: {len(self):,} rows by {', '.join(self.columns)}>"

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.figure import Figure
 
-from rearrange.arrays import Floats
 from rearrange.genomes.genome import Genome
-from rearrange.report.listings import base_pairs
+from rearrange.interfaces.table import Table
+from rearrange.report.labels import genome_labels, sequence_labels
 from rearrange.report.page import Plot
-from rearrange.report.paint import Paint, short_names, spaced_names
+from rearrange.report.paint import Paint
 from rearrange.report.style import (
     BLUE,
     GREY,
@@ -22,7 +22,7 @@ from rearrange.report.style import (
     panel,
     text_width,
 )
-from rearrange.report.summary import plural
+from rearrange.report.words import base_pairs, plural, top_support
 from rearrange.statistics.regions import Ancestor
 
 _MOST_BARS = 36
@@ -32,31 +32,17 @@ def genome_rows(paint: Paint, genomes: Sequence[tuple[str, Genome, str]]) -> Fig
     """The reference, and below it each named genome with the word for its pieces."""
     reference = paint.reference
     rows = [(reference.name, reference.genome, "sequence"), *genomes]
-    names = [label(name, 28) for name, _, _ in rows]
+    names = genome_labels([name for name, _, _ in rows], 28)
     head = 0.1 if paint.is_gradient else 0.4
     figure, axes = canvas(0.5 * len(rows) + 0.15 + head)
     left = text_width(names) + 0.25
     room = WIDTH - left - 1.25
     for row, (name, (_, genome, piece)) in enumerate(zip(names, rows, strict=True)):
         top, count = head + 0.5 * row + 0.15 * (row > 0), len(genome.sequences)
-        gap = min(0.05, 0.25 * room / count)
-        scale = room - gap * (count - 1)
-        lengths = paint.lengths(genome.order, genome.bounds) * scale
-        lefts = left + np.cumsum(lengths + gap) - lengths - gap
-        origins = np.column_stack([lefts, np.full(count, top)])
-        paint.draw(
-            axes,
-            genome.order,
-            genome.bounds,
-            origins,
-            scale,
-            0.36,
-            named=row > 0 or paint.is_gradient,
-        )
-        if row == 0 and not paint.is_gradient:
-            middles = lefts + lengths / 2
-            for number, text, line in spaced_names(genome.sequences, middles):
-                axes.text(middles[number], top - 0.05 - 0.15 * line, text, size=9, ha="center")
+        if row or paint.is_gradient:
+            paint.row(axes, genome, left, top, room, 0.36)
+        else:
+            paint.key(axes, left, top + 0.12, room)
         pieces = plural(count, "circle" if genome.circular.all() else piece)
         axes.text(left - 0.1, top + 0.18, name, ha="right", va="center")
         axes.text(left + room + 0.1, top + 0.18, pieces, va="center", size=9.5, color=GREY)
@@ -72,14 +58,14 @@ def genome_bars(paint: Paint, genome: Genome, title: str, piece: str) -> Figure:
     step, base = min(0.6, (WIDTH - 0.3) / count), 3.45
     names = [
         name + "°" * bool(circular)
-        for name, circular in zip(short_names(genome.sequences), genome.circular, strict=True)
+        for name, circular in zip(sequence_labels(genome.sequences), genome.circular, strict=True)
     ]
     overhang = text_width(names, 9) * (text_width(names, 9) > step)
     figure, axes = canvas(4.0 + overhang)
     lefts, scale = 0.15 + step * np.arange(count), 2.9 / lengths.max()
     origins = np.column_stack([lefts, np.full(count, base)])
     paint.draw(axes, genome.order, genome.bounds, origins, scale, 0.8 * step, upright=True)
-    outline = {"facecolors": "none", "edgecolors": INK, "linewidths": 0.5}
+    outline = {"facecolor": "none", "edgecolor": INK, "linewidth": 0.5}
     boxes(axes, lefts, base, 0.8 * step, -lengths * scale, **outline)
     under = {"size": 9, "ha": "center", "va": "top", "rotation": 90 if overhang else 0}
     for x, name in zip(lefts.tolist(), names, strict=True):
@@ -98,15 +84,20 @@ def genome_bars(paint: Paint, genome: Genome, title: str, piece: str) -> Figure:
     return figure
 
 
-def support_plot(ancestors: Sequence[Ancestor], supports: Floats, exact: bool) -> Plot:
+def support_plot(ancestors: Sequence[Ancestor], table: Table | None) -> Plot:
     """How many adjacencies each ancestor has at each level of support, beside a histogram
-    of `supports`, which are those of all ancestors."""
+    of the supports in all ancestors."""
+    top, word = top_support(table)
+    supports = table.estimates.mean if table else np.zeros(0)
     threshold = f"{ancestors[0].threshold:g}"
     names = [label(each.name, 24) for each in ancestors]
     levels = {
-        "certain" if exact else "in all draws": ([each.certain for each in ancestors], BLUE),
-        f"{threshold} or more": ([each.kept & ~each.certain for each in ancestors], "#8fbbe0"),
-        f"below {threshold}": ([~each.kept for each in ancestors], ORANGE),
+        word: ([each.support >= top for each in ancestors], BLUE),
+        f"{threshold} or more": (
+            [each.kept & (each.support < top) for each in ancestors],
+            "#8fbbe0",
+        ),
+        f"below {threshold}": ([~each.kept & (each.support < top) for each in ancestors], ORANGE),
     }
     figure = Figure((WIDTH, max(2.6, 0.3 * len(names) + 1.2)))
     axes = panel(figure, text_width(names) + 0.3, 0.6, 4.2, 0.45)
@@ -121,7 +112,7 @@ def support_plot(ancestors: Sequence[Ancestor], supports: Floats, exact: bool) -
     axes.legend(
         loc="lower left", bbox_to_anchor=(-0.03, 1), ncols=3, columnspacing=1, handlelength=1
     )
-    doubtful = supports[supports < 1]
+    doubtful = supports[supports < top]
     axes = panel(figure, WIDTH - 3.25, 0.6, 0.2, 0.45)
     counts, edges = np.histogram(doubtful.round(9), np.linspace(0, 1, 21).round(9))
     axes.stairs(counts, edges, fill=True, color=GREY)

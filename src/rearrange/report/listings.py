@@ -1,22 +1,23 @@
 """The main statistics in a few small tables, for the terminal, the notebook and the report."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from rearrange.interfaces.table import Estimate, Table
+from rearrange.report.findings import ACROSS, Branch, branches, has_karyotypes, karyotypes, kinds_on
+from rearrange.report.labels import without_prefixes
+from rearrange.report.words import base_pairs, number, share, top_support
 from rearrange.results.samples import Samples
 from rearrange.statistics.focus import lineages
+from rearrange.statistics.root import root_branch
 
-MAIN = ("branches", "adjacencies", "kinds", "reuse", "reversals")
-"""The statistics that a summary needs."""
+_MOST_BRANCHES, _MOST_ANCESTORS, _MOST_ASSOCIATIONS = 60, 16, 7
 
-MAIN_SECONDS = 0.25
-"""The nominal work for each of them per thousand draws, when nothing but a summary is asked for."""
 
-_MOST_BRANCHES, _MOST_ANCESTORS = 60, 16
+__all__ = ["Listing", "number"]
 
 
 class Listing(NamedTuple):
@@ -27,21 +28,6 @@ class Listing(NamedTuple):
     rows: Sequence[tuple[str, ...]]
     left: int = 1
     """How many columns hold words. The rest hold numbers."""
-
-
-def number(value: float) -> str:
-    """A mean or a spread, with the digits that a reader wants."""
-    if not math.isfinite(value):
-        return "unknown"
-    if abs(value - round(value)) < 1e-9 or abs(value) >= 1000:
-        return f"{value:,.0f}"
-    return f"{value:.2f}" if abs(value) >= 0.1 else f"{value:.2g}"
-
-
-def base_pairs(value: float) -> str:
-    """A length with its unit."""
-    power = min(3, int(math.log10(max(float(f"{value:.3g}"), 1)) // 3))
-    return f"{float(f'{value / 1000**power:.3g}'):g} {('bp', 'kb', 'Mb', 'Gb')[power]}"
 
 
 def _cells(estimate: Estimate) -> tuple[str, str, str]:
@@ -66,37 +52,108 @@ def table_listing(table: Table, title: str, most: int) -> Listing:
     return Listing(title, (*table.columns, "mean", "sd", "MC error"), cells, len(keys))
 
 
+def _across(samples: Samples, branch: Branch) -> str:
+    return ACROSS * (branch.parent != samples.problem.tree.parents[branch.node])
+
+
+def _longest(samples: Samples, most: int) -> tuple[list[Branch], str]:
+    """All branches or, of more than `most`, the longest; and which they are."""
+    found = [*branches(samples).values()]
+    if len(found) <= most:
+        return found, "each branch"
+    longest = sorted(found, key=lambda each: -each.operations.mean)[: most // 2]
+    return longest, f"the {len(longest)} longest of {len(found):,} branches"
+
+
 def branch_listing(samples: Samples, most: int = _MOST_BRANCHES) -> Listing:
-    """Each branch's length. Of more than `most` branches, only the longest are listed."""
-    table, title = samples.statistics["branches"], "Operations on each branch"
-    keys = list(table)
-    if len(keys) > most:
-        longest = np.argsort(-table.estimates.mean, kind="stable")[: most // 2]
-        title = f"Operations on the {len(longest)} longest of {len(keys):,} branches"
-        keys = [keys[row] for row in longest]
-    rows = [(str(key[0]), str(key[1]), *_cells(table[key])) for key in keys]
-    return Listing(title, ("branch to", "from", "mean", "sd", "MC error"), rows, 2)
+    """Each branch's length."""
+    names = samples.problem.tree.names
+    found, which = _longest(samples, most)
+    rows = [
+        (names[each.node], names[each.parent] + _across(samples, each), *_cells(each.operations))
+        for each in found
+    ]
+    return Listing(
+        f"Operations on {which}", ("branch to", "from", "mean", "sd", "MC error"), rows, 2
+    )
+
+
+def event_listing(samples: Samples, most: int = _MOST_BRANCHES) -> Listing:
+    """The mean number of events of each kind, on each branch that has any."""
+    found, which = _longest(samples, most)
+    kinds = kinds_on(samples, found)
+    rows = [
+        (
+            samples.problem.tree.names[each.node] + _across(samples, each),
+            *(f"{each.kinds[kind]:,.1f}" if kind in each.kinds else "0" for kind in kinds),
+        )
+        for each in found
+        if each.kinds
+    ]
+    return Listing(f"Events on {which}", ("branch to", *kinds), rows)
+
+
+def _lineage(samples: Samples) -> dict[int, str]:
+    of = lineages(samples.problem)
+    return dict.fromkeys(of, "all genomes") if samples.problem.rooted is None else of
+
+
+def _some(shown: int, samples: Samples) -> str:
+    total = len(samples.problem.ancestors)
+    return f" ({shown} of {total:,} ancestors)" * (
+        shown < total - bool(root_branch(samples.problem))
+    )
+
+
+def karyotype_listing(
+    samples: Samples,
+    labels: Sequence[str],
+    most: int = _MOST_ANCESTORS,
+    pairs: int = _MOST_ASSOCIATIONS,
+) -> Listing:
+    """Each ancestor's likeliest number of chromosomes, and its longest `pairs` of associations."""
+    found, of, rows = karyotypes(samples), _lineage(samples), []
+    for node in samples.featured(most) if has_karyotypes(samples) else ():
+        each = found[node]
+        likely = {pair: support for pair, support in each.associations.items() if support > 0.5}
+        best = sorted([*likely][:pairs])
+        written = [
+            f"{labels[a]}/{labels[b]}{'?' * (likely[a, b] < samples.focus.threshold)}"
+            for a, b in best
+        ]
+        written += [f"and {len(likely) - pairs:,} shorter"] * (len(likely) > pairs)
+        low, high = each.interval
+        numbers = (
+            f"{each.likeliest:,}",
+            share(each.numbers[each.likeliest]),
+            f"{low:,}" + f" to {high:,}" * (low < high),
+        )
+        rows.append((samples.problem.tree.names[node], of[node], *numbers, " ".join(written)))
+    title = (
+        f"Ancestral karyotypes{_some(len(rows), samples)}, with the associated chromosomes of "
+        f"{samples.focus.reference} (? is a support below {samples.focus.threshold:g})"
+    )
+    return Listing(
+        title, ("ancestor", "of", "chromosomes", "support", "95%", "associations"), rows, 6
+    )
 
 
 def ancestor_listing(samples: Samples, most: int = _MOST_ANCESTORS) -> Listing:
     """How much of each ancestor is settled."""
-    threshold, of = f"{samples.focus.threshold:g}", lineages(samples.problem)
-    table = samples.statistics.get("adjacencies")
-    certain = "in all draws" if table and not table.estimates.exact.all() else "certain"
+    of, (top, word) = _lineage(samples), top_support(samples.statistics.get("adjacencies"))
     rows = [
         (
             each.name,
-            of[each.node] if samples.problem.rooted is not None else "all genomes",
-            f"{each.certain.sum():,}",
-            f"{len(each.support) - each.certain.sum():,}",
+            of[each.node],
+            f"{np.sum(each.support >= top):,}",
+            f"{np.sum(each.support < top):,}",
             f"{len(each.regions.sequences):,}",
         )
-        for each in samples.reconstructions(most)
+        for each in samples.reconstructions(samples.featured(most))
     ]
-    total = len(samples.problem.ancestors)
-    which = f" ({len(rows)} of {total:,} ancestors)" if len(rows) < total else ""
-    title = f"Ancestral adjacencies, and regions at a support of {threshold}{which}"
-    return Listing(title, ("ancestor", "of", certain, "uncertain", "regions"), rows, 2)
+    title = f"Ancestral adjacencies, and regions at a support of {samples.focus.threshold:g}"
+    header = "ancestor", "of", word, "uncertain" if top == 1 else "below", "regions"
+    return Listing(title + _some(len(rows), samples), header, rows, 2)
 
 
 def history_listing(samples: Samples) -> Listing:
@@ -116,10 +173,23 @@ def history_listing(samples: Samples) -> Listing:
     return Listing("In one history", ("", "mean", "sd", "MC error"), rows)
 
 
-def listings(samples: Samples) -> Iterator[Listing]:
-    """The tables that apply to these draws."""
-    if samples.problem.ancestors:
-        yield branch_listing(samples)
-        yield ancestor_listing(samples)
-    if samples.score and (history := history_listing(samples)).rows:
-        yield history
+def scaffold_listings(samples: Samples) -> list[Listing]:
+    """The operations that only stand for gaps in assemblies, if there are any."""
+    title, table = (
+        "Scaffold ends, which are not counted as events",
+        samples.statistics.get("scaffold_ends"),
+    )
+    return [table_listing(table, title, _MOST_BRANCHES)] if table else []
+
+
+def listings(samples: Samples) -> list[Listing]:
+    """The tables that have something to say about these draws."""
+    problem, found = samples.problem, []
+    if problem.ancestors and problem.model.whole_chromosomes:
+        sequences = samples.focus.layout(problem).genome.sequences
+        found.append(karyotype_listing(samples, without_prefixes(sequences)))
+    if len(problem.tree) > 2:
+        found += [event_listing(samples), branch_listing(samples), ancestor_listing(samples)]
+    if samples.statistics["branches"].estimates.mean.any():
+        found.append(history_listing(samples))
+    return [each for each in (*found, *scaffold_listings(samples)) if each.rows]

@@ -1,13 +1,18 @@
 """What the operations are, how large, and where on the reference genome they fall."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 
 from rearrange.arrays import Floats
 from rearrange.interfaces.reference import Layout
 from rearrange.interfaces.table import Table
-from rearrange.report.listings import base_pairs, number
+from rearrange.report.colours import kind_colours
+from rearrange.report.findings import ACROSS
+from rearrange.report.labels import genome_labels
 from rearrange.report.page import Plot
 from rearrange.report.paint import spaced_names
 from rearrange.report.style import (
@@ -15,6 +20,7 @@ from rearrange.report.style import (
     GREY,
     INK,
     MOST_SHAPES,
+    ORANGE,
     PALE,
     WIDTH,
     boxes,
@@ -22,24 +28,64 @@ from rearrange.report.style import (
     panel,
     text_width,
 )
+from rearrange.report.words import base_pairs, number
+from rearrange.statistics.hotspots import FALSE_DISCOVERIES
+from rearrange.statistics.rates import ALL, WHOLE_TREE
 from rearrange.statistics.reversals import BASE_PAIR_BINS
 
-_MOST_BARS = 60
+_MOST_BARS, _MOST_BRANCHES = 60, 30
 
 
-def kinds_plot(kinds: Table) -> Plot:
-    """The number of operations of each kind."""
+def kinds_plot(kinds: Table, known: Sequence[str]) -> Plot:
+    """The number of events of each kind, of the `known` ones."""
     ranking = np.argsort(-kinds.estimates.mean, kind="stable")
     names = [label(name) for name in kinds.columns["kind"].values()[ranking]]
+    colours = [*map(kind_colours(known).get, kinds.columns["kind"].values()[ranking])]
     means, sds = kinds.estimates.mean[ranking], kinds.estimates.sd[ranking]
     figure = Figure((WIDTH, 0.32 * len(names) + 0.8))
     axes = panel(figure, text_width(names) + 0.3, 0.6, 1.5, 0.1)
-    axes.barh(range(len(names)), means, 0.7, xerr=sds, color=BLUE, ecolor=INK, tick_label=names)
+    axes.barh(range(len(names)), means, 0.7, xerr=sds, color=colours, ecolor=INK, tick_label=names)
     for row, (mean, sd) in enumerate(zip(means, sds, strict=True)):
         text = number(mean) + f" ± {number(sd)}" * bool(sd)
         axes.annotate(text, (mean + sd, row), (6, 0), textcoords="offset points", va="center")
-    axes.set(xlabel="Operations in one history", xlim=(0, None), ylim=(len(names) - 0.4, -0.6))
-    return Plot("kinds", "Kinds of operation: mean ± standard deviation between solutions.", figure)
+    axes.set(xlabel="Events in one history", xlim=(0, None), ylim=(len(names) - 0.4, -0.6))
+    return Plot("kinds", "Kinds of event: mean ± standard deviation between solutions.", figure)
+
+
+def rate_plot(rates: Table, known: Sequence[str]) -> Plot:
+    """The rate of each kind in the whole tree, and on the fastest branches."""
+    totals = {str(branch): each.mean for (branch, kind), each in rates.items() if kind == ALL}
+    shown = sorted(totals, key=lambda branch: (branch != WHOLE_TREE, -totals[branch]))[
+        :_MOST_BRANCHES
+    ]
+    seen = set(rates.columns["kind"].values())
+    colours = {kind: colour for kind, colour in kind_colours(known).items() if kind in seen}
+    noted = rates.note and dict(
+        zip(rates.columns["branch"].values(), rates.note.values(), strict=True)
+    )
+    names = [
+        name + ACROSS * bool(noted and noted[branch])
+        for name, branch in zip(genome_labels(shown, 28), shown, strict=True)
+    ]
+    figure = Figure((WIDTH, max(0.26 * len(shown), 0.24 * len(colours)) + 0.8))
+    axes = panel(figure, text_width(names, 10) + 0.3, 0.6, text_width(colours, 10) + 0.7, 0.1)
+    rows, left = np.arange(len(shown)), np.zeros(len(shown))
+    for kind, colour in (colours or {ALL: BLUE}).items():
+        means = np.array(
+            [rates[branch, kind].mean if (branch, kind) in rates else 0 for branch in shown]
+        )
+        boxes(axes, left, rows - 0.35, means, 0.7, color=colour)
+        left = left + means
+    axes.set_yticks(rows, names, size=10)
+    axes.set(
+        xlim=(0, 1.02 * left.max() or 1),
+        ylim=(len(shown) - 0.4, -0.6),
+        xlabel="Per unit of branch length",
+    )
+    if colours:
+        handles = [Patch(color=colour, label=label(kind)) for kind, colour in colours.items()]
+        axes.legend(handles=handles, loc="upper left", bbox_to_anchor=(1, 1), handlelength=1)
+    return Plot("rates", "Rates, with each branch named after the node that it leads to.", figure)
 
 
 def _along(reference: Layout, title: str, top: float) -> tuple[Figure, Axes, Floats]:
@@ -57,7 +103,7 @@ def _along(reference: Layout, title: str, top: float) -> tuple[Figure, Axes, Flo
         axes.locator_params(axis="x", integer=True)
         axes.set_xlabel(f"Position in {name}, in blocks")
     else:
-        boxes(axes, edges[1:-1:2], 0, reference.sizes[1::2], 2 * top, facecolors=PALE, zorder=0)
+        boxes(axes, edges[1:-1:2], 0, reference.sizes[1::2], 2 * top, facecolor=PALE, zorder=0)
         middles, where = (edges[:-1] + edges[1:]) / 2, axes.get_xaxis_transform()
         inches = middles / length * (WIDTH - 1.1)
         for sequence, text, line in spaced_names(reference.genome.sequences, inches):
@@ -69,11 +115,11 @@ def _along(reference: Layout, title: str, top: float) -> tuple[Figure, Axes, Flo
     return figure, axes, edges
 
 
-def breakpoint_plot(use: Table, reference: Layout) -> Plot:
+def breakpoint_plot(use: Table, hotspots: Table | None, reference: Layout) -> Plot:
     """How often each gap of the reference is broken."""
     gaps, mean, sd = use.estimates[:3]
     figure, axes, edges = _along(reference, "Breaks in one history", float((mean + sd).max()))
-    sequences = reference.genome.sequence_of[reference.gaps[gaps].max(axis=1)]
+    sequences = reference.gap_sequences[gaps]
     x = edges[sequences] + reference.gap_spans[gaps].mean(axis=1)
     few, many = len(x) <= 100, len(x) > MOST_SHAPES // 4
     if few:
@@ -81,10 +127,15 @@ def breakpoint_plot(use: Table, reference: Layout) -> Plot:
     low, look = np.maximum(0, mean - sd), {"color": BLUE, "alpha": 0.3, "rasterized": many}
     axes.vlines(x, low, mean + sd, linewidth=4 if few else 1.2, **look)  # type: ignore[arg-type]
     axes.plot(x, mean, "o", color=BLUE, markersize=6 if few else 3, clip_on=False, rasterized=many)
+    if hotspots:
+        hot = np.isin(
+            gaps, hotspots.estimates.codes[hotspots.details["q"].values() <= FALSE_DISCOVERIES]
+        )
+        axes.plot(x[hot], mean[hot], "o", color=ORANGE, markersize=6, clip_on=False)
     caption = (
         "Each dot is a gap between blocks that some history breaks: the mean number of breaks, "
         "with the standard deviation between solutions. Above 1, the breakpoint is reused. "
-        "A telomere can be broken once it has been joined to something."
+        "Hot spots are orange. A telomere can be broken once it has been joined to something."
     )
     axes.axhline(1, color=GREY, linewidth=0.8, linestyle=":")
     return Plot("breakpoints", caption, figure)
@@ -106,7 +157,7 @@ def position_plot(positions: Table, reference: Layout) -> Plot:
         spans[last, 1] - spans[first, 0],
         held[first],
         color=BLUE,
-        linewidths=0.4,
+        linewidth=0.4,
     )
     caption = "Where the reversals lie: the mean number of them that turn each block."
     return Plot("reversal-positions", caption, figure)

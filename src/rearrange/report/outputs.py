@@ -1,20 +1,23 @@
-"""The tables, regions and report of a run folder."""
+"""The files of a run folder that are made from its draws. Each says if they have not converged."""
 
 import csv
 import io
 import re
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 
 from rearrange.formats.orders import format_orders
 from rearrange.formats.tsv import cell
-from rearrange.interfaces.table import Table
+from rearrange.genomes.genome import Genome
+from rearrange.interfaces.table import NOT_CONVERGED, Column
+from rearrange.report.annotations import annotated_newick, branches_newick, itol_datasets
+from rearrange.report.bed import Bed
 from rearrange.results.samples import Samples
-from rearrange.statistics.regions import Ancestor
-from rearrange.storage.files import replacing, write_text
+from rearrange.statistics.root import root_branch
+from rearrange.statistics.sheets import sheets
 
 _ROWS_AT_ONCE = 2**16
 
@@ -25,67 +28,85 @@ def write_outputs(samples: Samples, folder: Path) -> bool:
 
     write_tables(samples, folder)
     report = run_page(samples)
-    write_text(folder / "report.html", report.html)
+    (folder / "report.html").write_bytes(report.html.encode())
     return report.whole and not samples.statistics.hurried
 
 
-def write_tables(samples: Samples, folder: Path) -> list[Path]:
-    """Write all but the report, and return the paths."""
-    paths = [
-        _write_table(table, folder / f"{file_name(name)}.tsv")
-        for name, table in samples.statistics.items()
-    ]
-    if not samples.problem.ancestors:
-        return paths
-    lengths = samples.statistics["branches"].estimates.mean.tolist()
-    paths += [folder / "branches.nwk", folder / "regions.txt"]
-    write_text(paths[-2], samples.problem.tree.newick(lengths) + "\n")
+def write_tables(samples: Samples, folder: Path) -> None:
+    """Write all but the report."""
     taken: set[str] = set()
-    with replacing(paths[-1]) as orders:
-        for ancestor in samples.reconstructions():
-            orders.write(format_orders({ancestor.name: ancestor.regions}).encode())
-            if ancestor.reference.has_coordinates:
-                name = file_name(ancestor.name, taken)
-                (folder / "regions").mkdir(exist_ok=True)
-                paths.append(folder / "regions" / f"{name}.bed")
-                write_text(paths[-1], "".join(_bed_lines(ancestor)))
-    return paths
+    for name in sheets(samples.problem):
+        _write_table(samples.sheet(name), folder / f"{file_name(name, taken)}.tsv")
+    for name, table in samples.statistics.items():
+        _write_table(table.all_columns(), folder / f"{file_name(name, taken)}.tsv")
+    for name, text in _texts(samples):
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(text.encode())
 
 
-def file_name(name: str, taken: set[str] | None = None) -> str:
+def _texts(samples: Samples) -> Iterator[tuple[str, str]]:
+    """The name and the content of each file that is not a table."""
+    problem, regions = samples.problem, samples.regions
+    if len(problem.tree) > 2:
+        yield "branches.nwk", branches_newick(samples)
+        yield "annotated.nhx", annotated_newick(samples)
+        yield from ((f"itol/{name}.txt", text) for name, text in itol_datasets(samples).items())
+    if problem.ancestors:
+        yield "regions.txt", _orders(samples, regions)
+        yield "ancestors.txt", _orders(samples, samples.representatives)
+    if samples.survey.reference.has_coordinates:
+        yield from _beds(samples, regions)
+
+
+def _orders(samples: Samples, genomes: Mapping[str, Genome]) -> str:
+    root, comments = samples.problem.tree.names[0], []
+    if not samples.converged:
+        comments.append(f"# The run has {NOT_CONVERGED}, so these ancestors may be wrong.\n")
+    if root in genomes and root_branch(samples.problem):
+        comments.append(
+            f"# {root} is a root with two children, which the genomes do not determine.\n"
+        )
+    return "".join(comments) + format_orders(genomes)
+
+
+def _beds(samples: Samples, regions: Mapping[str, Genome]) -> Iterator[tuple[str, str]]:
+    problem, survey, statistics = samples.problem, samples.survey, samples.statistics
+    bed = Bed(survey.reference, "" if samples.converged else "_not_converged")
+    if problem.has_scenarios:
+        hotspots = statistics.get("hotspots")
+        yield "hotspots.bed", bed.hotspots(hotspots) if hotspots else ""
+    taken: set[str] = set()
+    files = {node: file_name(problem.tree.names[node], taken) for node in problem.ancestors}
+    for node, genome in zip(samples.focus.selected(problem), regions.values(), strict=True):
+        yield f"regions/{files[node]}.bed", bed.chromosomes(genome, "region")
+    for node in samples.featured():
+        yield f"ancestors/{files[node]}.bed", bed.chromosomes(survey.genomes[node], "chromosome")
+        if table := statistics.get("linkage_groups"):
+            position = np.searchsorted(problem.ancestors, node)
+            supports = table.estimates.mean[table.columns["ancestor"].rows == position]
+            groups = bed.linkage_groups(survey.groups[position], supports)
+            yield f"linkage_groups/{files[node]}.bed", groups
+
+
+def file_name(name: str, taken: set[str]) -> str:
     """The name itself if any file system takes it, or else its plain letters and a checksum."""
     plain = re.sub(r"[^A-Za-z0-9_-]+", "_", name).strip("_-")[:80]
-    taken = set() if taken is None else taken
     if plain != name or plain.casefold() in taken:
         plain = f"{plain or 'name'}-{zlib.crc32(name.encode()):08x}"
     taken.add(plain.casefold())
     return plain
 
 
-def _write_table(table: Table, path: Path) -> Path:
-    columns = table.all_columns()
+def _write_table(columns: Mapping[str, Column], path: Path) -> None:
     words = [np.array([*map(cell, column.words)], object) for column in columns.values()]
-    with replacing(path) as file:
+    with path.open("wb") as file:
         file.write(_lines([map(cell, columns)]))
-        for begin in range(0, len(table), _ROWS_AT_ONCE):
+        for begin in range(0, len(columns["status"].rows), _ROWS_AT_ONCE):
             rows = (column.rows[begin : begin + _ROWS_AT_ONCE] for column in columns.values())
             file.write(_lines(zip(*map(np.take, words, rows), strict=True)))
-    return path
 
 
 def _lines(rows: Iterable[Iterable[object]]) -> bytes:
     text = io.StringIO()
     csv.writer(text, delimiter="\t", lineterminator="\n").writerows(rows)
     return text.getvalue().encode()
-
-
-def _bed_lines(ancestor: Ancestor) -> Iterator[str]:
-    """BED6 in the order of the reference, with a line for each run that a region shares with it."""
-    reference = ancestor.reference
-    region, first, _, sign = ancestor.segments[np.argsort(ancestor.segments[:, 1])].T
-    sequences = np.array(reference.genome.sequences, object)[reference.genome.sequence_of[first]]
-    starts, ends = reference.spans[first, 0], np.maximum.reduceat(reference.spans[:, 1], first)
-    for sequence, start, end, number, way in zip(
-        sequences, starts.tolist(), ends.tolist(), region.tolist(), sign.tolist(), strict=True
-    ):
-        yield f"{cell(sequence)}\t{start}\t{end}\tregion{number + 1}\t0\t{'-+'[way > 0]}\n"

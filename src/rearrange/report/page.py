@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 import jinja2
 from attrs import frozen
@@ -42,7 +42,7 @@ class Plot:
         unsigned = dict.fromkeys(["Creator", "Date", "Format", "Type"])
         with styled():
             self.figure.savefig(text, format="svg", metadata=unsigned)
-        svg = text.getvalue()
+        svg = re.sub(r'<path d="[^"]*', _shortened, text.getvalue())
         # Each figure numbers its groups from 1, and ids must be unique in a page.
         return re.sub(r'<g id="\w+"', "<g", re.sub(r"\n +<", "\n<", svg[svg.index("<svg") :]))
 
@@ -50,19 +50,16 @@ class Plot:
         return f"<Plot {self.name}>"
 
 
+def _shortened(path: re.Match[str]) -> str:
+    """A path to a hundredth of a point, which halves its size."""
+    return re.sub(r"(?<=\.\d\d)\d+| (?=\n)", "", path[0])
+
+
 class Menu(NamedTuple):
     """Figures of which the reader sees one at a time."""
 
     title: str
     plots: dict[str, Plot]
-
-
-class Section(NamedTuple):
-    """A heading, a paragraph, and what follows them."""
-
-    title: str
-    text: str
-    parts: Sequence["Listing | Plot | Menu"]
 
 
 class Headline(NamedTuple):
@@ -73,6 +70,37 @@ class Headline(NamedTuple):
     remark: str
     power: str = ""
     """An exponent that follows `value`."""
+
+
+class Overview(NamedTuple):
+    """A few numbers in large type, and labelled lines below them."""
+
+    headlines: Sequence[Headline]
+    facts: "Facts"
+
+
+class Folded(NamedTuple):
+    """A table that is shown when its title is clicked."""
+
+    title: str
+    folded: "Listing"
+
+
+Part: TypeAlias = "Listing | Plot | Menu | Overview | Folded | str"
+
+
+class Section(NamedTuple):
+    """A heading, a paragraph, and what follows them."""
+
+    title: str
+    text: str
+    parts: Sequence[Part]
+
+    @property
+    def plots(self) -> list[Plot]:
+        """Its figures, those in menus included."""
+        lists = (part.plots.values() if isinstance(part, Menu) else [part] for part in self.parts)
+        return [part for parts in lists for part in parts if isinstance(part, Plot)]
 
 
 @cache
@@ -90,7 +118,6 @@ def page(
     facts: "Facts",
     sections: Iterable[Section],
     shortfalls: Sequence[str] = (),
-    headlines: Sequence[Headline] = (),
 ) -> str:
     """A whole HTML file. Each section is drawn before the next is asked for."""
     from importlib.metadata import version
@@ -101,7 +128,6 @@ def page(
         facts=facts,
         sections=sections,
         shortfalls=shortfalls,
-        headlines=headlines,
         version=version("rearrange"),
     )
 

@@ -1,17 +1,18 @@
 """Colour blocks by where they lie on the reference genome."""
 
-import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba_array
 
-from rearrange.arrays import Floats, Ints
+from rearrange.arrays import Array, Floats, Ints
+from rearrange.genomes.genome import Genome
 from rearrange.interfaces.reference import Layout
+from rearrange.report.labels import accession_numbers, sequence_labels
 from rearrange.report.style import INK, PALE, boxes, label, text_width
+from rearrange.statistics.arranging import rearranged, written_out
 
 _COLOURS = np.vstack(
     [
@@ -27,17 +28,14 @@ _COLOURS = np.vstack(
 _SHADES, _MOST_NAMED = 48, 20
 
 
-def short_names(sequences: Sequence[str]) -> list[str]:
-    """Names of chromosomes without the `chr`, for where there is little room."""
-    return [label(re.sub(r"(?i)^chr(omosome)?_?(?=.)", "", name), 14) for name in sequences]
-
-
-def spaced_names(sequences: Sequence[str], middles: Floats) -> Iterator[tuple[int, str, int]]:
-    """Names in size 9 around `middles`, in inches. Each comes with its number and the first of two
+def spaced_names(
+    sequences: Sequence[str], middles: Floats, size: float = 9
+) -> Iterator[tuple[int, str, int]]:
+    """Names around `middles`, in inches. Each comes with its number and the first of two
     lines that has room for it. The others are left out."""
     free = [-np.inf, -np.inf]
-    for number, name in enumerate(short_names(sequences)):
-        half = text_width([name], 9) / 2 + 0.02
+    for number, name in enumerate(sequence_labels(sequences)):
+        half = text_width([name], size) / 2 + 0.02
         line = next((line for line in (0, 1) if middles[number] - half > free[line]), None)
         if line is not None:
             free[line] = middles[number] + half
@@ -49,6 +47,7 @@ class Paint:
 
     def __init__(self, reference: Layout) -> None:
         self.reference = reference
+        self.labels = sequence_labels(reference.genome.sequences)
         genome, weights = reference.genome, np.maximum(reference.weights, 1)
         self.weights: Floats = weights / weights.sum()
         """At each place: its share of the genome."""
@@ -67,7 +66,7 @@ class Paint:
             shade = np.full(len(shares), len(largest))
             shade[largest] = np.arange(len(largest))
             self.shades, self.colours = shade[genome.sequence_of], _COLOURS
-            self.names = [*short_names([genome.sequences[each] for each in largest]), ""]
+            self.names = [*(self.labels[each] for each in largest), ""]
 
     @property
     def meaning(self) -> str:
@@ -75,7 +74,9 @@ class Paint:
         if self.is_gradient:
             strands = "Blocks that run the other way there are drawn lower."
             return f"Colour is the position in {self.reference.name}. {strands}"
-        return f"Colours and the numbers on them are the chromosomes of {self.reference.name}."
+        key = " Accessions are numbered in their order; a table lists them."
+        numbered = bool(accession_numbers(self.reference.genome.sequences))
+        return f"Colours are the chromosomes of {self.reference.name}.{key * numbered}"
 
     def draw(
         self,
@@ -110,21 +111,76 @@ class Paint:
             pieces = np.broadcast_arrays(x + along, y + down, lengths, breadth / (1 + stranded))
         if stranded:
             boxes(
-                axes, origins[:, 0], origins[:, 1], np.diff(edges[bounds]), breadth, facecolors=PALE
+                axes, origins[:, 0], origins[:, 1], np.diff(edges[bounds]), breadth, facecolor=PALE
             )
-        seamless: dict[str, Any] = (
-            {"edgecolors": "face", "linewidths": 0.4} if self.is_gradient else {}
-        )
-        boxes(axes, *pieces, facecolors=self.colours[shades], **seamless)
-        roomy = np.flatnonzero((pieces[2] > 0.1) & (pieces[3] > 0.125) & named)
+        boxes(axes, *pieces, shades=shades, color=self.colours, linewidth=0.4 * self.is_gradient)
+        roomy = np.flatnonzero((pieces[2] > 0.08) & (pieces[3] > 0.11) & named)
         for index in roomy.tolist():
             left, top, width, height = (float(part[index]) for part in pieces)
             name = self.names[shades[index]]
-            if name and text_width([name], 8) < width - 0.02:
+            if name and text_width([name], 7) < width - 0.01:
                 is_dark = self.colours[shades[index], :3] @ (0.3, 0.59, 0.11) < 0.55
-                look = {"size": 8, "ha": "center", "va": "center_baseline"}
+                look = {"size": 7, "ha": "center", "va": "center_baseline"}
                 colour = "white" if is_dark else INK
                 axes.text(left + width / 2, top + height / 2, name, look, color=colour)
+
+    def row(
+        self,
+        axes: Axes,
+        genome: Genome,
+        left: float,
+        top: float,
+        width: float,
+        breadth: float,
+        named: bool = True,
+    ) -> Floats:
+        """Draw a genome's chromosomes side by side. Gives the two ends of each block."""
+        count = len(genome.sequences)
+        gap = min(0.05, 0.2 * width / count)
+        scale = width - gap * (count - 1)
+        widths = self.lengths(genome.order, np.arange(len(genome.order) + 1)) * scale
+        rights = left + np.cumsum(widths) + gap * genome.sequence_of
+        lefts = (rights - widths)[genome.bounds[:-1]]
+        origins = np.column_stack([lefts, np.full(count, top)])
+        self.draw(axes, genome.order, genome.bounds, origins, scale, breadth, named=named)
+        if gap > 0.015:
+            lengths = rights[genome.bounds[1:] - 1] - lefts
+            boxes(
+                axes, lefts, top, lengths, breadth, facecolor="none", edgecolor=INK, linewidth=0.4
+            )
+        return np.column_stack([rights - widths, rights])
+
+    def key(self, axes: Axes, left: float, top: float, width: float) -> None:
+        """Draw the reference as a thin row, with the names of its chromosomes above."""
+        genome = self.reference.genome
+        ends = self.row(axes, genome, left, top, width, 0.12, named=False)
+        middles = (ends[genome.bounds[:-1], 0] + ends[genome.bounds[1:] - 1, 1]) / 2
+        for number, text, line in (
+            () if self.is_gradient else spaced_names(genome.sequences, middles, 7)
+        ):
+            axes.text(middles[number], top - 0.04 - 0.12 * line, text, size=7, ha="center")
+
+    def comparable(self, genome: Genome) -> Genome:
+        """The genome with its chromosomes in the order of the reference. Circles begin with the
+        block that comes first there."""
+        if genome is self.reference.genome:
+            return genome
+        keeps_direction = self.is_gradient and not genome.circular.any()
+        written = written_out(
+            (genome.directed if keeps_direction else genome.undirected).partners, self.reference
+        )
+        places = self.reference.places[np.abs(written.order) - 1]
+        ranking = np.argsort(self.medians(written, places), kind="stable")
+        return rearranged(written, ranking, np.zeros(len(ranking), bool))
+
+    def medians(self, genome: Genome, values: Array) -> Array:
+        """For each chromosome, the median of a value over its length, given that of each block."""
+        order = np.lexsort([values, genome.sequence_of])
+        edges = np.append(
+            0, np.cumsum(self.weights[self.reference.places[np.abs(genome.order[order]) - 1]])
+        )
+        halves = (edges[genome.bounds[:-1]] + edges[genome.bounds[1:]]) / 2
+        return values.take(order[np.searchsorted(edges, halves) - 1])
 
     def lengths(self, order: Ints, bounds: Ints) -> Floats:
         """The share of the genome in each run."""

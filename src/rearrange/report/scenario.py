@@ -18,16 +18,20 @@ from rearrange.report.paint import Paint
 from rearrange.report.style import GREY, INK, WIDTH, canvas, label, text_width
 from rearrange.results.samples import Samples
 from rearrange.results.solution import Operation
+from rearrange.statistics.arranging import written_out
+from rearrange.statistics.root import root_branch
 
 _PER_FIGURE, _MOST_FIGURES, _MOST_LISTED = 20, 3, 1000
 _ROW, _BREADTH, _GAP = 0.46, 0.26, 0.14
 
 
 def scenario_section(samples: Samples, paint: Paint) -> Section:
-    """The longest branch of the first draw."""
+    """The longest branch of the first draw, but not one of an undetermined root."""
     problem, draw = samples.problem, next(samples.batches())[:1]
     assert draw.operations is not None
-    node = int(draw.lengths[0].argmax()) + 1
+    lengths = np.append(0, draw.lengths[0]).astype(float)
+    lengths[[*(root_branch(problem) or ())]] /= 2 * lengths.sum() + 1  # Only if no other has any.
+    node = int(lengths.argmax())
     parent = problem.tree.parents[node]
     source, target = problem.tree.names[parent], problem.tree.names[node]
     start = (problem.labelled(draw.labelings.dense()[0]) if draw.labelings else problem.known)[
@@ -57,8 +61,8 @@ def scenario_section(samples: Samples, paint: Paint) -> Section:
         plots[f"{begin + 1} to {end}"] = Plot(f"steps-{begin + 1}-{end}", caption, figure)
     text = (
         f"The first draw, from {source} to {target}"
-        f"{', its longest branch' * bool(problem.ancestors)}. It is an example: every other "
-        "solution is as parsimonious, and the statistics above say what they have in common."
+        f"{', a long branch' * (len(problem.tree) > 2)}. It is an example: other draws "
+        "differ, and the statistics above say what they have in common."
     )
     return Section("One scenario", text, [Menu("Steps", plots), _listing(steps, len(scenario))])
 
@@ -84,7 +88,7 @@ class _Rows:
         self, paint: Paint, genomes: list[Arrangement], steps: Ints, names: list[str]
     ) -> None:
         self._paint, self._steps = paint, steps
-        self._genomes = [Genome.from_arrangement(g, paint.reference.genome.blocks) for g in genomes]
+        self._genomes = [written_out(genome.partners, paint.reference) for genome in genomes]
         self._names = [label(name, 24) for name in names]
 
     def whole(self) -> Figure:

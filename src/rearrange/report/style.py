@@ -1,6 +1,5 @@
 """The look that all figures share. They are laid out in inches, which is quick and repeatable."""
 
-import re
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,15 +8,20 @@ from typing import Any
 import matplotlib
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
+from matplotlib.path import Path
 from numpy.typing import ArrayLike
 
-WIDTH = 10.0
-INK, GREY, PALE = "#1c2530", "#5d6875", "#e9edf1"
-BLUE, ORANGE = "#1f69a8", "#d9600f"
+from rearrange.arrays import Floats
+from rearrange.report.colours import BLUE, GREY, INK, ORANGE, PALE
+from rearrange.report.labels import label
 
-MOST_SHAPES = 4000
+__all__ = ["BLUE", "GREY", "INK", "ORANGE", "PALE", "label"]
+
+WIDTH = 10.0
+
+MOST_SHAPES = 2000
 """More shapes than this go into the SVG as one picture, to keep it small."""
 
 _SETTINGS: dict[Any, Any] = {
@@ -50,12 +54,6 @@ def styled() -> Iterator[None]:
         yield
 
 
-def label(name: str, most: int = 40) -> str:
-    """A name as a figure shows it: without what XML forbids, and shortened in the middle."""
-    name = re.sub("[\x00-\x1f\ud800-\udfff\ufffe\uffff]", "\ufffd", name)
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[1 - most // 2 :]}"
-
-
 def text_width(texts: Iterable[str], size: float = 11) -> float:
     """About the inches that the widest of these texts takes."""
     widths = (sum(1.1 if c > "\u2e7f" else 0.72 if c.isupper() else 0.6 for c in t) for t in texts)
@@ -84,5 +82,21 @@ def boxes(
     """Draw many rectangles at once."""
     x, y, dx, dy = np.broadcast_arrays(*map(np.atleast_1d, (x, y, dx, dy)))
     corners = np.array([[x, y], [x + dx, y], [x + dx, y + dy], [x, y + dy]]).transpose(2, 0, 1)
-    look = {"linewidths": 0, "rasterized": len(corners) > MOST_SHAPES} | look
-    axes.add_collection(PolyCollection(corners, **look), autolim=False)  # type: ignore[arg-type]
+    shapes(axes, corners, [Path.LINETO] * 3, **look)
+
+
+def shapes(axes: Axes, points: Floats, codes: list[Any], **look: Any) -> None:
+    """Draw many closed shapes. `codes` lead from a shape's first point to its others.
+
+    With `shades`, a number for each shape, `color` is a row for each shade. The shapes of one shade
+    make one path, which keeps the drawing quick and its file small.
+    """
+    shades = look.pop("shades", None)
+    closed, steps = np.hstack([points, points[:, :1]]), [Path.MOVETO, *codes, Path.CLOSEPOLY]
+    groups = [closed]
+    if shades is not None:
+        groups = [closed[shades == shade] for shade in np.unique(shades)]
+        look["color"] = look["color"][np.unique(shades)]
+    paths = [Path(each.reshape(-1, 2), np.array(steps * len(each), np.uint8)) for each in groups]
+    look = {"linewidth": 0, "rasterized": len(points) > MOST_SHAPES, "snap": False} | look
+    axes.add_collection(PathCollection(paths, **look), autolim=False)

@@ -1,19 +1,20 @@
 """The answer and its guarantee in words, as labelled lines for the terminal and the report."""
 
 import math
+from collections.abc import Iterator
 from statistics import median
 
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import GUARANTEES
+from rearrange.interfaces.table import NOT_CONVERGED
+from rearrange.report.words import plural
 from rearrange.results.counts import UNSOUND, Count
 from rearrange.results.samples import Samples
+from rearrange.statistics.root import root_branch
+
+__all__ = ["plural"]
 
 Facts = list[tuple[str, str]]
-
-
-def plural(number: int, noun: str) -> str:
-    """A number with its noun."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def about_problem(problem: Problem) -> Facts:
@@ -40,7 +41,9 @@ def about_problem(problem: Problem) -> Facts:
     if problem.rooted is not None:
         root = "rooted: the root is an ancestor of its own"
         root = root if problem.rooted else "unrooted: the top node has three or more children"
-        rows.append(("Tree", f"{plural(len(problem.ancestors), 'ancestor')}; {root}"))
+        known = ", ".join(problem.tree.names[node] for node in problem.known_ancestors)
+        known = f", beside the known {known}" * bool(known)
+        rows.append(("Tree", f"{plural(len(problem.ancestors), 'ancestor')}{known}; {root}"))
     return rows
 
 
@@ -103,4 +106,24 @@ def about_samples(samples: Samples) -> Facts:
         verdict = "converged" if chains.converged else "not converged"
         run = f"{plural(chains.chains, 'chain')}, burn-in {chains.burn_in:,}, thin {chains.thin:,}"
         rows.append(("Chains", f"{verdict}: ESS {chains.ess:,.0f}, {agreement}; {run}"))
-    return [*rows, ("Seed", str(samples.seed)), *_closing(samples.remarks, samples.shortfalls)]
+    remarks = (*samples.remarks, *(_about_reading(samples) if samples else ()))
+    return [*rows, ("Seed", str(samples.seed)), *_closing(remarks, samples.shortfalls)]
+
+
+def _about_reading(samples: Samples) -> Iterator[str]:
+    """What a reader must know before trusting the tables."""
+    problem, statistics = samples.problem, samples.statistics
+    genomes = {problem.tree.names[node]: genome for node, genome in problem.genomes.items()}
+    kinds, rings = (
+        {str(key): each.mean for (key,), each in statistics.get(name, {}).items()}
+        for name in ("kinds", "rings")
+    )
+    rings = {problem.tree.names[node]: 0.0 for node in problem.ancestors} | rings
+    yield from problem.model.caveats(genomes, kinds, rings)
+    if root_branch(problem):
+        yield (
+            f"The genomes do not determine the root, {problem.tree.names[0]}: it fits anywhere "
+            "between its two children. Its two branches are shown as one."
+        )
+    if not samples.converged:
+        yield f"The tables are marked '{NOT_CONVERGED}', and no support in them is certain."

@@ -1,36 +1,50 @@
 """The tree, with branches as long as their mean number of operations."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from rearrange.arrays import Floats
 from rearrange.genomes.tree import Tree
-from rearrange.interfaces.table import Estimates
+from rearrange.interfaces.problem import Problem
+from rearrange.interfaces.table import Estimate
+from rearrange.report.findings import Branch
+from rearrange.report.labels import genome_labels
 from rearrange.report.page import Plot
 from rearrange.report.style import BLUE, GREY, INK, ORANGE, WIDTH, label, panel, text_width
+from rearrange.statistics.root import root_branch
 
 _MOST_IN_ROWS, _MOST_NAMED, _MOST_STRESSED = 30, 320, 12
 
 
-def tree_plot(tree: Tree, lengths: Estimates, shown: list[int]) -> Plot:
+def tree_plot(problem: Problem, branches: Mapping[int, Branch], shown: list[int]) -> Plot:
     """A small tree in rows, or a large one in a circle with the ancestors in `shown` named."""
+    tree, lengths = problem.tree, {node: each.operations for node, each in branches.items()}
+    means = np.array([lengths[node].mean if node in lengths else 0 for node in range(len(tree))])
+    caption = (
+        "exact means" if all(each.exact for each in lengths.values()) else "means over the draws"
+    )
+    caption = f"Branch lengths are numbers of operations: {caption}. "
+    if root := root_branch(problem):
+        lengths[0] = lengths.pop(root.ingroup)
+        means[[*root]] = lengths[0].mean / 2
+        caption += "The root is drawn midway, and its number is that of both its branches. "
     depths = np.zeros(len(tree))
     for parent, node in tree.edges:
-        depths[node] = depths[parent] + lengths.mean[node - 1]
-    means = "exact means" if lengths.exact.all() else "means over the draws"
+        depths[node] = depths[parent] + means[node]
     if len(tree.leaves) <= _MOST_IN_ROWS:
-        caption = (
-            f"Operations on the branch that leads to each node: {means}, ± the standard "
-            "deviation between solutions. Ancestors are blue."
+        caption += (
+            "After ± is the standard deviation between solutions. Inferred ancestors are blue."
         )
-        return Plot("tree", caption, _in_rows(tree, lengths, depths))
-    caption = f"Branch lengths are numbers of operations ({means}). "
+        return Plot("tree", caption, _in_rows(problem, lengths, depths))
     caption += "The longest are orange. The inner circle is the root; arcs have no length."
-    return Plot("tree", caption, _in_a_circle(tree, lengths, depths, shown))
+    means[[*(root or ())]] = 0
+    return Plot("tree", caption, _in_a_circle(tree, means[1:].round(6), depths, shown))
 
 
-def _rows(tree: Tree) -> Floats:
+def node_rows(tree: Tree) -> Floats:
     """A row for every node, between those of its children, so that no labels can collide."""
     sizes = np.ones(len(tree))
     for parent, node in reversed(tree.edges):
@@ -45,13 +59,14 @@ def _rows(tree: Tree) -> Floats:
     return rows
 
 
-def _length(lengths: Estimates, node: int) -> str:
-    mean, sd = lengths.mean[node - 1], lengths.sd[node - 1]
+def _length(length: Estimate) -> str:
+    mean, sd = length[:2]
     return f"{mean:,.1f} ± {sd:.1f}" if sd or mean % 1 else f"{mean:,.0f}"
 
 
-def _in_rows(tree: Tree, lengths: Estimates, depths: Floats) -> Figure:
-    rows, names = _rows(tree), [*map(label, tree.names)]
+def _in_rows(problem: Problem, lengths: Mapping[int, Estimate], depths: Floats) -> Figure:
+    tree = problem.tree
+    rows, names = node_rows(tree), genome_labels(tree.names)
     figure = Figure((WIDTH, 0.29 * len(tree) + 0.9))
     axes = panel(figure, 0.2, 0.65, text_width(names, 12) + 1.7, 0.1)
     corners = [
@@ -59,15 +74,15 @@ def _in_rows(tree: Tree, lengths: Estimates, depths: Floats) -> Figure:
         for parent, node in tree.edges
     ]
     axes.add_collection(LineCollection(corners, colors=INK, linewidths=1.6, capstyle="round"))
-    inner = [node for node, children in enumerate(tree.children) if children]
+    inner = [*problem.ancestors]
     axes.plot(depths[inner], rows[inner], "o", color=BLUE, markersize=7, clip_on=False)
     for node, name in enumerate(names):
         beside = {"textcoords": "offset points", "va": "center", "annotation_clip": False}
-        colour = BLUE if tree.children[node] else INK
+        colour = INK if node in problem.genomes else BLUE
         at = depths[node], rows[node]
         text = axes.annotate(name, at, (7, 0), color=colour, size=12, **beside)  # type: ignore[arg-type]
-        if node:
-            axes.annotate(_length(lengths, node), (1, 0.5), (9, 0), text, color=GREY, **beside)  # type: ignore[arg-type]
+        if node in lengths:
+            axes.annotate(_length(lengths[node]), (1, 0.5), (9, 0), text, color=GREY, **beside)  # type: ignore[arg-type]
     span = max(depths.max(), 1)
     axes.set(xlim=(-0.01 * span, span), ylim=(len(tree), -0.7), yticks=[])
     axes.set_xlabel(f"Operations from {names[0]}")
@@ -76,14 +91,14 @@ def _in_rows(tree: Tree, lengths: Estimates, depths: Floats) -> Figure:
     return figure
 
 
-def _in_a_circle(tree: Tree, lengths: Estimates, depths: Floats, shown: list[int]) -> Figure:
+def _in_a_circle(tree: Tree, means: Floats, depths: Floats, shown: list[int]) -> Figure:
     leaves = np.array(tree.leaves)
     angles = np.zeros(len(tree))
     angles[leaves] = np.linspace(0, 2 * np.pi, len(leaves), endpoint=False)
     for node in reversed(range(len(tree))):
         if children := tree.children[node]:
             angles[node] = (angles[children[0]] + angles[children[-1]]) / 2
-    names = [label(tree.names[leaf], 28) for leaf in leaves if len(leaves) <= _MOST_NAMED]
+    names = genome_labels([tree.names[leaf] for leaf in leaves if len(leaves) <= _MOST_NAMED], 28)
     size = min(10, 1300 / len(leaves))
     radius, span = WIDTH / 2 - 0.2 - text_width(names, size), max(depths.max(), 1)
     scale = (0.7 * radius - 0.05) / span
@@ -112,7 +127,6 @@ def _in_a_circle(tree: Tree, lengths: Estimates, depths: Floats, shown: list[int
         turned = {"rotation": degrees, "rotation_mode": "anchor"}
         axes.text(1.01 * x, 1.01 * y, name, size=size, ha=side, va="center", **turned)
     marks = [(ends[node] * (node > 0), label(tree.names[node], 20), BLUE) for node in shown]
-    means = lengths.mean.round(6)
     for node in (np.flatnonzero(means > np.sort(means)[-_MOST_STRESSED - 1]) + 1).tolist():
         branch = points(radii[[tree.parents[node], node]], angles[[node, node]])
         axes.plot(*branch.T, color=ORANGE, linewidth=2.2)

@@ -1,26 +1,31 @@
 """The result of sampling: a sequence of solutions, and what is known about them."""
 
 import copy
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Self, overload
 
 import numpy as np
+from attrs import evolve
 
 from rearrange.arrays import Floats, Ints
-from rearrange.errors import UnknownName, suggestion
 from rearrange.formats.jsonlines import JsonLines
 from rearrange.genomes.genome import Genome
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import Guarantee, Marginals
+from rearrange.interfaces.statistic import Statistic
+from rearrange.interfaces.table import data_frame, status_of, with_status
 from rearrange.results.counts import UNCONVERGED, UNSETTLED, Count
 from rearrange.results.outcome import Diagnostics, Outcome
 from rearrange.results.solution import Group, Solution
-from rearrange.results.stores import Store
-from rearrange.statistics.accumulator import Accumulator, Statistics
+from rearrange.results.stores import Store, Unkept
+from rearrange.statistics.accumulator import Accumulator
 from rearrange.statistics.focus import Focus
 from rearrange.statistics.regions import Ancestor, ancestors
+from rearrange.statistics.sheets import Sheet, sheets
+from rearrange.statistics.survey import SURVEYED, Survey
+from rearrange.statistics.tables import Statistics
 
 if TYPE_CHECKING:
     import pandas
@@ -42,7 +47,6 @@ class Samples(Sequence[Solution]):
         measured: Accumulator | None = None,
     ) -> None:
         self.focus = focus or Focus.usual(problem)
-        self._statistics = measured.statistics(outcome.marginals) if measured else None
         self.problem = problem
         self.seed = seed
         self.sampler: str = outcome.sampler
@@ -61,6 +65,8 @@ class Samples(Sequence[Solution]):
         self._store, self._writer = store, JsonLines(problem)
         self._ends = np.cumsum([0, *store.sizes])
         self._open: tuple[int, Draws] | None = None
+        self._statistics = measured.statistics(self.marginals, self.converged) if measured else None
+        self._surveyed: Statistics | None = None
 
     @property
     def count(self) -> Count | None:  # type: ignore[override]
@@ -71,8 +77,15 @@ class Samples(Sequence[Solution]):
 
     @property
     def converged(self) -> bool:
-        """False if the chains, or the search for solutions, have not converged."""
-        return not {UNCONVERGED, UNSETTLED} & {*self.shortfalls}
+        """False if the chains or the search for solutions have not converged, or if the run was
+        stopped before its chains were judged."""
+        judged = self.guarantee == "exact" or self.diagnostics is not None
+        return judged and not {UNCONVERGED, UNSETTLED} & {*self.shortfalls}
+
+    @property
+    def status(self) -> str:
+        """How far the draws can be trusted, in the word that every table has."""
+        return status_of(self.guarantee != "exact", self.converged)
 
     @property
     def ess(self) -> float:
@@ -97,19 +110,35 @@ class Samples(Sequence[Solution]):
     def statistics(self) -> Statistics:
         """A table for each statistic, with means, spreads and Monte Carlo errors."""
         if self._statistics is None:
-            chains = self.diagnostics.chains if self.diagnostics else None
-            accumulator = Accumulator(self.problem, chains, focus=self.focus)
-            for draws in self.batches():
-                accumulator.add(draws)
-            self._statistics = accumulator.statistics(self.marginals)
-        return self._statistics
+            self._statistics = self._measure(None, self._store)
+        if self._surveyed is None and not isinstance(self._store, Unkept) and self:
+            self._surveyed = self._statistics.with_deferred(SURVEYED, self._measure_surveyed)
+        return self._statistics if self._surveyed is None else self._surveyed
+
+    def _measure(self, offered: Iterable[Statistic] | None, batches: Iterable[Draws]) -> Statistics:
+        chains = self.diagnostics.chains if self.diagnostics else None
+        accumulator = Accumulator(self.problem, chains, focus=self.focus, offered=offered)
+        for draws in batches:
+            accumulator.add(draws)
+        return accumulator.statistics(self.marginals, self.converged)
+
+    def _measure_surveyed(self) -> Statistics:
+        return self._measure(self.survey.statistics(), self.survey.all_draws())
+
+    @cached_property
+    def survey(self) -> Survey:
+        """The linkage groups, and the draws that stand for the ancestors."""
+        reference = self.focus.layout(self.problem)
+        return Survey(self.problem, reference, self.focus.threshold, self._store, len(self))
+
+    def sheet(self, name: str) -> Sheet:
+        """The columns of a table of blocks, markers or links."""
+        return with_status(sheets(self.problem)[name](self.survey, self.featured()), self.status)
 
     def to_pandas(self, name: str = "branches") -> "pandas.DataFrame":
-        """One of `statistics`, as a data frame."""
-        if name not in self.statistics:
-            raise UnknownName(
-                f"These draws have no table {name!r}. {suggestion(str(name), self.statistics)}"
-            )
+        """A table of a run folder, by the name of its file, as a data frame."""
+        if name in sheets(self.problem):
+            return data_frame(self.sheet(name))
         return self.statistics[name].to_pandas()
 
     def focused(
@@ -117,11 +146,19 @@ class Samples(Sequence[Solution]):
         ancestor: str | Sequence[str] | None = None,
         reference: str | None = None,
         threshold: float | None = None,
+        origin: int | None = None,
+        terminus: int | None = None,
     ) -> Self:
         """The same draws, analysed with other options. They are those of `sample`."""
         other = copy.copy(self)
-        other.focus = self.focus.changed(self.problem, ancestor, reference, threshold)
-        if other.focus.reference != self.focus.reference:
+        other.focus = self.focus.changed(
+            self.problem, ancestor, reference, threshold, origin, terminus
+        )
+        measuring = evolve(other.focus, ancestors=self.focus.ancestors)
+        if measuring != self.focus:
+            other._surveyed = None
+            vars(other).pop("survey", None)
+        if evolve(measuring, threshold=self.focus.threshold) != self.focus:
             other._statistics = None
         return other
 
@@ -129,18 +166,31 @@ class Samples(Sequence[Solution]):
         """The same draws, once their folder has been completed or moved."""
         other = copy.copy(self)
         other._store, other.finished, other.shortfalls = store, outcome.finished, outcome.shortfalls
+        if store is not self._store:
+            vars(other).pop("survey", None)
         return other
 
-    def reconstructions(self, most: int | None = None) -> Iterator[Ancestor]:
-        """What is known of each selected ancestor. With no selection, of the `most` oldest."""
+    def featured(self, most: int | None = None) -> list[int]:
+        """The ancestors to show, as nodes: the selected ones, or else the `most` oldest."""
+        return self.focus.featured(self.problem, self.statistics["branches"].estimates.mean, most)
+
+    def reconstructions(self, nodes: list[int] | None = None) -> Iterator[Ancestor]:
+        """The adjacencies and regions of some ancestors, by default the selected ones."""
         problem, focus, table = self.problem, self.focus, self.statistics.get("adjacencies")
-        nodes = focus.nodes(problem, self.statistics["branches"].estimates.mean, most)
+        nodes = focus.selected(problem) if nodes is None else nodes
         return ancestors(problem, table, nodes, focus.threshold, focus.layout(problem))
 
     @property
     def regions(self) -> dict[str, Genome]:
         """For each selected ancestor, its contiguous regions at the support threshold."""
         return {each.name: each.regions for each in self.reconstructions()}
+
+    @property
+    def representatives(self) -> dict[str, Genome]:
+        """For each selected ancestor, the whole genome from the draws that stands for it best."""
+        return {
+            self.problem.tree.names[node]: self.survey.genomes[node] for node in self.featured()
+        }
 
     def batches(self) -> Iterator[Draws]:
         """The draws as arrays, a batch at a time."""

@@ -3,126 +3,60 @@
 import copy
 import logging
 import math
-from collections.abc import Callable, Collection, Iterator, Mapping
-from typing import NamedTuple, Self
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 
-import numpy as np
-from attrs import define, evolve, field, frozen
+from attrs import evolve
 
-from rearrange import clock
+from rearrange import clock, costs
 from rearrange.discovery.registry import registry
 from rearrange.interfaces.budget import current
-from rearrange.interfaces.draws import Draws
+from rearrange.interfaces.draws import Draws, concatenated
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import Marginals
 from rearrange.interfaces.statistic import Statistic
-from rearrange.interfaces.table import Column, Key, Table
+from rearrange.interfaces.table import status_of
 from rearrange.statistics.focus import Focus
+from rearrange.statistics.karyotypes import OfChromosomes
 from rearrange.statistics.moments import Moments
+from rearrange.statistics.stream import Measured, Stream
+from rearrange.statistics.tables import Statistics
 
-_WORK_SECONDS = 60.0
-_DRAW_SECONDS = 0.5
-"""The most for one draw, since Ctrl-C and the time limit wait for it."""
-_SLICE_SECONDS, _SLICE_CELLS, _SLICE_DRAWS = 0.2, 2**19, 4096
+_SLICE_CELLS, _SLICE_DRAWS, _ENOUGH_DRAWS = 2**21, 4096, 200
 _GRACE_SECONDS = 0.5
 """The last batch arrives just as the time limit passes, and should still be measured."""
-
-
-@frozen(eq=False, repr=False)
-class Statistics(Mapping[str, Table]):
-    """The table of each statistic, by name."""
-
-    _tables: dict[str, Table]
-    notes: tuple[str, ...] = ()
-    """Which statistics saw fewer than all draws, or failed."""
-    hurried: bool = False
-    """Whether the time limit kept draws from being measured."""
-
-    def __getitem__(self, name: str) -> Table:
-        return self._tables[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._tables)
-
-    def __len__(self) -> int:
-        return len(self._tables)
-
-    def __repr__(self) -> str:
-        return f"<Statistics: {', '.join(self)}>"
-
-
-class Measured(NamedTuple):
-    """What one statistic found in one batch."""
-
-    moments: Moments
-    keys: list[Key]
-    stopped: bool
-    failure: str
-    hurried: bool
-
 
 Measurer = Callable[[Draws, int], list[Measured]]
 
 
-@define
-class _Stream:
-    """One statistic on one run."""
+def installed() -> list[Statistic]:
+    """The statistics of the core, and then those of the plugins."""
+    offers = sorted(registry().statistics, key=lambda offer: offer.plugin.name != "core")
+    return [offer.part for offer in offers]
 
-    statistic: Statistic
-    moments: Moments
-    work_left: float
-    keys: dict[Key, int] = field(factory=dict)
-    spent: float = 0.0
-    stopped: bool = False
-    failure: str = ""
 
-    def add(self, problem: Problem, draws: Draws) -> None:
-        cost = self.statistic.cost(problem, draws)
-        if self.stopped or cost > min(self.work_left, _DRAW_SECONDS * current().effort):
-            self.stopped = True
-            return
-        if cost * len(draws) > self.work_left:
-            draws, self.stopped = draws[: int(self.work_left / cost)], True
-        self.work_left -= cost * len(draws)
-        self.spent += cost * len(draws)
-        keys, values = self.statistic.measure(problem, draws)
-        if not isinstance(keys, np.ndarray):
-            keys = np.array([self._code(key) for key in keys], np.int64)
-        if (values := np.asarray(values)).shape != (len(draws), len(keys)):
-            raise ValueError(f"{len(draws)} draws and {len(keys)} keys have {values.shape} values")
-        self.moments.add(keys, values)
+def for_a_summary(problem: Problem, focus: Focus, draws: int, chains: int | None) -> "Accumulator":
+    """What measures no more than a summary shows, and quickly."""
+    left_out = () if problem.model.whole_chromosomes else OfChromosomes
+    offered = [each for each in installed() if each.in_summary and not isinstance(each, left_out)]
+    seconds = costs.SUMMARY_BUDGET * max(1, draws / 1000)
+    return Accumulator(problem, chains, focus=focus, offered=offered, seconds=seconds)
 
-    def blank(self, skipped: int) -> Self:
-        """A stream for the draws that come `skipped` after these, if each costs as these did."""
-        left = self.work_left - skipped * self.spent / max(1, self.moments.draws)
-        return type(self)(self.statistic, Moments(), left, stopped=self.stopped)
 
-    def merge(self, other: Measured) -> None:
-        if not self.stopped:
-            codes = np.array(list(map(self._code, other.keys))) if other.keys else None
-            self.moments.merge(other.moments, codes)
-            self.stopped, self.failure = other.stopped, other.failure
-
-    def _code(self, key: Key) -> int:
-        if not isinstance(key, tuple) or len(key) != len(self.statistic.columns):
-            raise ValueError(f"the key {key!r} is not a tuple with a part for each column")
-        return self.keys.setdefault(key, len(self.keys))
-
-    def table(self, problem: Problem, marginals: Marginals | None) -> Table:
-        statistic, moments = self.statistic, self.moments
-        estimates = statistic.completed(problem, moments.estimates(), marginals)
-        columns = [Column(words, estimates.codes) for words in zip(*self.keys, strict=True)]
-        described = columns or statistic.describe(problem, estimates.codes)
-        named = zip(statistic.columns, described, strict=bool(len(estimates.codes)))
-        known = {heading: column for heading, column in named if column is not None}
-        return Table(statistic.name, known, estimates, moments.draws, moments.degrees)
+def slice_size(problem: Problem, draws: Draws, seconds: float) -> int:
+    """How many such draws take little memory and time together, given the `seconds` for one."""
+    cells = draws.nbytes // (4 * len(draws) or 1) + problem.has_scenarios * len(problem.blocks)
+    by_time = costs.SLICE / seconds if seconds else math.inf
+    return max(1, int(min(_SLICE_DRAWS, _SLICE_CELLS / max(cells, 1), by_time)))
 
 
 class Accumulator:
-    """Measures draws as they come, and keeps none.
+    """Measures draws as they come, and keeps no more than a slice of them.
 
-    With `chains`, draw `i` comes from chain `i % chains`. `names` limits the statistics. Each may
-    spend the nominal `seconds`, times the effort, and sees no further draws after that.
+    With `chains`, draw `i` comes from chain `i % chains`. The statistics are those `offered`, or
+    else the installed ones, and `names` limits them. Each may spend the nominal `seconds`, times
+    the effort, and sees no further draws after that.
     """
 
     def __init__(
@@ -132,36 +66,43 @@ class Accumulator:
         *,
         focus: Focus | None = None,
         names: Collection[str] | None = None,
-        seconds: float = _WORK_SECONDS,
+        offered: Iterable[Statistic] | None = None,
+        seconds: float = costs.STATISTIC_BUDGET,
     ) -> None:
         self._problem, self.draws, self._hurried = problem, 0, False
-        self._streams: dict[str, _Stream] = {}
+        self._streams: dict[str, Stream] = {}
+        self._from_chains = bool(chains)
+        self._waiting: list[Draws] = []
         reference = (focus or Focus.usual(problem)).layout(problem)
-        for offer in sorted(registry().statistics, key=lambda offer: offer.plugin.name != "core"):
-            statistic = copy.copy(offer.part)
+        for statistic in map(copy.copy, installed() if offered is None else offered):
             statistic.reference = reference
             if statistic.name in self._streams:
-                _warn(f"A second statistic '{statistic.name}', of {offer.plugin}, is left out.")
+                _warn(f"A second statistic '{statistic.name}' is left out.")
             elif (names is None or statistic.name in names) and statistic.applies(problem):
-                stream = _Stream(statistic, Moments(chains), seconds * current().effort)
+                stream = Stream(statistic, Moments(chains), seconds * current().effort)
                 self._streams[statistic.name] = stream
 
     def add(self, draws: Draws) -> None:
-        """Measure one more batch. Once the time limit is well past, draws are only counted."""
-        size = self._slice_size(draws)
+        """Take one more batch. The tiny ones of a slow chain wait until they fill a slice."""
+        going = [each.statistic for each in self._streams.values() if not each.stopped]
+        seconds = sum(each.cost(self._problem, draws) for each in going)
+        size = slice_size(self._problem, draws, seconds)
+        self._waiting.append(draws)
+        if not self._from_chains or 2 * sum(map(len, self._waiting)) >= min(size, _ENOUGH_DRAWS):
+            self._measure_waiting(size)
+
+    def _measure_waiting(self, size: int = _SLICE_DRAWS) -> None:
+        """Once the time limit is well past, draws are only counted."""
+        draws, self._waiting = concatenated(self._waiting), []
         for begin in range(0, len(draws), size):
             part = draws[begin : begin + size]
-            late = self.draws + begin > 0 and clock.now() > current().deadline + _GRACE_SECONDS
+            late = self.draws > 0 and clock.now() > current().deadline + _GRACE_SECONDS
             self._hurried |= late
-            for name, stream in self._streams.items():
+            for stream in self._streams.values():
                 stream.stopped |= late
-                try:
+                with _guarded(stream):
                     stream.add(self._problem, part)
-                except Exception as error:  # A plugin's statistic must not cost the user the run.
-                    stream.stopped = True
-                    stream.failure = f"The statistic '{name}' failed and is left out: {error!r}."
-                    _warn(stream.failure)
-        self.draws += len(draws)
+            self.draws += len(part)
 
     def measurer(self) -> Measurer:
         """What measures a later batch of independent draws, given the number of its first draw.
@@ -179,7 +120,7 @@ class Accumulator:
         part = copy.copy(self)
         skipped = first - self.draws
         part._streams = {name: each.blank(skipped) for name, each in self._streams.items()}
-        part.draws = first
+        part.draws, part._waiting = first, []
         part.add(draws)
         streams = part._streams.values()
         return [
@@ -194,36 +135,42 @@ class Accumulator:
             self._hurried |= part.hurried
         self.draws += draws
 
-    def _slice_size(self, draws: Draws) -> int:
-        problem = self._problem
-        cells = draws.nbytes // (4 * len(draws)) + problem.has_scenarios * len(problem.blocks)
-        going = [stream for stream in self._streams.values() if not stream.stopped]
-        cost = sum(stream.statistic.cost(problem, draws) for stream in going)
-        by_time = _SLICE_SECONDS / cost if cost else math.inf
-        return max(1, int(min(_SLICE_DRAWS, _SLICE_CELLS / max(cells, 1), by_time)))
-
-    def statistics(self, marginals: Marginals | None = None) -> Statistics:
+    def statistics(self, marginals: Marginals | None = None, converged: bool = True) -> Statistics:
         """The tables that have a row. `marginals` replace the estimates that they know."""
-        tables, notes = {}, []
-        partial: dict[int, list[str]] = {}
+        if self._waiting:
+            self._measure_waiting()
+        tables, partial, status = {}, defaultdict(list), status_of(self._from_chains, converged)
         for name, stream in self._streams.items():
             seen = stream.moments.draws
-            if stream.failure:
-                notes.append(stream.failure)
-            elif not seen:
-                partial.setdefault(0, []).append(name)
-            elif table := stream.table(self._problem, marginals):
-                tables[name] = table
-                if seen < self.draws and not (marginals and table.estimates.exact.all()):
-                    partial.setdefault(seen, []).append(name)
-        for seen, names in partial.items():
-            how = (
-                f"Measured on the first {seen:,} draws"
-                if seen
-                else "Too costly without more --effort"
-            )
-            notes.append(f"{how}: {', '.join(name.replace('_', ' ') for name in names)}.")
-        return Statistics(tables, tuple(notes) if self.draws else (), self._hurried)
+            if seen and not stream.failure:
+                with _guarded(stream):
+                    table = stream.table(self._problem, marginals, status)
+                    if table or stream.statistic.may_be_empty:
+                        tables[name] = table
+                    if (
+                        table
+                        and seen < self.draws
+                        and not (marginals and table.estimates.exact.all())
+                    ):
+                        partial[f"Measured on the first {seen:,} draws"].append(name)
+            elif self.draws and not stream.failure:
+                partial["Too costly without more --effort"].append(name)
+        notes = [stream.failure for stream in self._streams.values() if stream.failure]
+        notes += [f"{how}: {', '.join(names).replace('_', ' ')}." for how, names in partial.items()]
+        return Statistics(tables, tuple(notes), self._hurried)
+
+
+@contextmanager
+def _guarded(stream: Stream) -> Iterator[None]:
+    """A plugin's statistic must not cost the user the run."""
+    try:
+        yield
+    except Exception as error:
+        stream.stopped = True
+        stream.failure = (
+            f"The statistic '{stream.statistic.name}' failed and is left out: {error!r}."
+        )
+        _warn(stream.failure)
 
 
 def _warn(text: str) -> None:

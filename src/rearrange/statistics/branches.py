@@ -1,7 +1,6 @@
-"""How many operations each branch has, and of which kinds."""
+"""How many operations each branch has, and how many events of each kind."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import ClassVar
 
 import numpy as np
@@ -10,10 +9,11 @@ from rearrange.arrays import Array, Ints
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import Marginals
-from rearrange.interfaces.scenarios import operation_kinds
 from rearrange.interfaces.statistic import Statistic
-from rearrange.interfaces.table import Column, Estimates
+from rearrange.interfaces.table import Column, Estimates, Key
+from rearrange.statistics.history import gaps_by_side, history, history_cost, owners
 from rearrange.statistics.moments import counted
+from rearrange.statistics.root import joined_branches, root_branch
 
 
 class Branches(Statistic):
@@ -21,6 +21,7 @@ class Branches(Statistic):
 
     name = "branches"
     columns = ("branch", "parent")
+    in_summary = True
 
     def measure(self, problem: Problem, draws: Draws) -> tuple[Ints, Array]:
         return np.arange(1, len(problem.tree)), draws.lengths
@@ -32,46 +33,60 @@ class Branches(Statistic):
     def completed(
         self, problem: Problem, estimates: Estimates, marginals: Marginals | None
     ) -> Estimates:
-        if (
-            not problem.ancestors
-            and problem.is_parsimony
-            and (estimates.low == estimates.high).all()
-        ):
+        if problem.is_parsimony and not problem.ancestors:
             return estimates.with_exact(estimates.mean)
         return estimates.with_exact(marginals.lengths) if marginals else estimates
 
 
-_kinds = lru_cache(maxsize=1)(operation_kinds)
+class AcrossTheRoot(Statistic):
+    """The number of operations on the two branches of an undetermined root together."""
+
+    name = "root_branch"
+    columns = ("outgroup", "ingroup")
+    in_summary = True
+
+    def applies(self, problem: Problem) -> bool:
+        return root_branch(problem) is not None
+
+    def measure(self, problem: Problem, draws: Draws) -> tuple[Sequence[Key], Array]:
+        names = tuple(problem.tree.names[node] for node in root_branch(problem) or ())
+        return [names], draws.lengths[:, _root_edges(problem)].sum(axis=1, keepdims=True)
+
+    def completed(
+        self, problem: Problem, estimates: Estimates, marginals: Marginals | None
+    ) -> Estimates:
+        if marginals:
+            return estimates.with_exact(marginals.lengths[_root_edges(problem)].sum(keepdims=True))
+        return estimates
 
 
-def _owners(draws: Draws) -> Ints:
-    """The draw that each operation belongs to."""
-    return np.repeat(np.arange(len(draws)), draws.totals)
+def _root_edges(problem: Problem) -> Ints:
+    return np.array([child - 1 for child in problem.tree.children[0]])
 
 
 class Kinds(Statistic):
-    """The number of operations of each kind, in a whole history."""
+    """The number of events of each kind, in a whole history."""
 
     name = "kinds"
     columns: ClassVar[tuple[str, ...]] = ("kind",)
+    in_summary = True
 
     def applies(self, problem: Problem) -> bool:
         return problem.has_scenarios and len(problem.model.kinds) > 1
 
     def measure(self, problem: Problem, draws: Draws) -> tuple[Ints, Array]:
-        kinds = _kinds(problem, draws)
-        return counted(_owners(draws), kinds[kinds >= 0], len(draws))
+        events = history(problem, draws)
+        return counted(events.draw, events.kind, len(draws))
 
     def describe(self, problem: Problem, codes: Ints) -> Sequence[Column]:
         return [Column(problem.model.kinds, codes)]
 
     def cost(self, problem: Problem, draws: Draws) -> float:
-        per_branch = 2e-5 + 1e-8 * len(problem.blocks) if problem.ancestors else 0
-        return 1.5e-7 * int(draws.lengths[0].sum()) + per_branch * len(problem.tree)
+        return history_cost(problem, draws)
 
 
 class BranchKinds(Kinds):
-    """The number of operations of each kind, on each branch."""
+    """The number of events of each kind, on each branch."""
 
     name = "branch_kinds"
     columns = ("branch", "kind")
@@ -80,11 +95,32 @@ class BranchKinds(Kinds):
         return super().applies(problem) and len(problem.tree) > 2
 
     def measure(self, problem: Problem, draws: Draws) -> tuple[Ints, Array]:
-        kinds = _kinds(problem, draws)
-        nodes = np.repeat(np.tile(np.arange(1, len(problem.tree)), len(draws)), draws.lengths.flat)
-        codes = nodes * len(problem.model.kinds) + kinds[kinds >= 0]
-        return counted(_owners(draws), codes, len(draws))
+        events = history(problem, draws)
+        return counted(
+            events.draw, events.node * len(problem.model.kinds) + events.kind, len(draws)
+        )
 
     def describe(self, problem: Problem, codes: Ints) -> Sequence[Column]:
         nodes, kinds = np.divmod(codes, len(problem.model.kinds))
         return [Column(problem.tree.names, nodes), Column(problem.model.kinds, kinds)]
+
+
+class ScaffoldEnds(Statistic):
+    """For each fragmented genome, the operations that only stand for the gaps in its assembly."""
+
+    name = "scaffold_ends"
+    columns = ("genome",)
+    in_summary = True
+
+    def applies(self, problem: Problem) -> bool:
+        return problem.has_scenarios and bool(problem.fragmented)
+
+    def measure(self, problem: Problem, draws: Draws) -> tuple[Ints, Array]:
+        (draw, node), gaps = owners(draws), np.array(gaps_by_side(problem, draws))
+        sides, rows = np.nonzero(gaps)
+        return counted(
+            draw[rows], np.array(joined_branches(problem))[sides, node[rows]], len(draws)
+        )
+
+    def describe(self, problem: Problem, codes: Ints) -> Sequence[Column]:
+        return [Column(problem.tree.names, codes)]

@@ -3,13 +3,21 @@
 from collections.abc import Iterator
 
 from rearrange.interfaces.statistic import Statistic
-from rearrange.statistics import branches, breakpoints, reversals, support
+from rearrange.statistics import branches, breakpoints, karyotypes, replichores, reversals
+from rearrange.statistics.hotspots import Hotspots
+from rearrange.statistics.parameters import Parameters
+from rearrange.statistics.rates import Rates
+from rearrange.statistics.support import Adjacencies
 
 
 def bundled_statistics() -> Iterator[Statistic]:
-    """An instance of each, in the order of their tables."""
-    yield from (branches.Branches(), support.Adjacencies())
-    yield from (branches.Kinds(), branches.BranchKinds())
-    yield from (breakpoints.Breakpoints(), breakpoints.Reuse())
+    """An instance of each, in the order of their tables. `survey` has two more."""
+    yield from (branches.Branches(), branches.AcrossTheRoot(), Adjacencies())
+    yield from (karyotypes.ChromosomeCount(), karyotypes.ChromosomeNumbers())
+    yield from (karyotypes.Associations(), karyotypes.AssociationLengths(), karyotypes.Rings())
+    yield from (branches.Kinds(), branches.BranchKinds(), branches.ScaffoldEnds(), Rates())
+    yield from (breakpoints.Breakpoints(), Hotspots(), breakpoints.Reuse())
     yield from (reversals.ReversalTotals(), reversals.ReversalSizes())
     yield from (reversals.ReversalLengths(), reversals.ReversalPositions())
+    yield from (replichores.InversionSymmetry(), replichores.InversionDistances())
+    yield Parameters()

@@ -1,9 +1,4 @@
-"""The sizes and positions of reversals, on a reference genome.
-
-An adjacency that no operation of a history touches is in all its genomes, the reference included.
-So the reference is cut at the extremities that are touched, and the histories are replayed on the
-strips between. The cost per operation then follows the number of operations, not that of blocks.
-"""
+"""The sizes and positions of reversals, on a reference genome."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.arrays import START, TELOMERE, Array, Floats, Ints
+from rearrange.arrays import Array, Floats, Ints
 from rearrange.genomes.operations import CUT, JOIN
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
@@ -19,6 +14,7 @@ from rearrange.interfaces.reference import Layout
 from rearrange.interfaces.statistic import Statistic
 from rearrange.interfaces.table import Column, Key
 from rearrange.statistics.moments import counted
+from rearrange.statistics.strips import edges, replay_cost, strip_bounds
 
 BASE_PAIR_BINS = np.array(
     [0, *(step * 10**power for power in range(15) for step in (10, 16, 25, 40, 63))]
@@ -50,64 +46,39 @@ def _may_reverse(draws: Draws) -> bool:
 def reversals(problem: Problem, draws: Draws, reference: Layout) -> Reversals:
     """Measure every operation of a batch."""
     assert draws.operations is not None
-    shape, bounds = draws.operations.shape[:2], _strip_bounds(draws.operations, reference)
+    shape, bounds = draws.operations.shape[:2], strip_bounds(draws, reference)
     cover = np.zeros((len(draws), len(bounds) - 1), np.int32)
-    result = Reversals(np.zeros(shape, np.int32), np.zeros(shape), cover, bounds)
-    if not _may_reverse(draws):
-        return result
-    from rearrange.statistics.segments import Found, Strips, measure_edge
+    found = Reversals(np.zeros(shape, np.int32), np.zeros(shape), cover, bounds)
+    if _may_reverse(draws):
+        from rearrange.statistics.segments import measure_reversals
 
-    entries = reference.entries
-    ends = np.column_stack([entries[bounds[:-1]], entries[bounds[1:] - 1] ^ 1]).ravel()
-    renamed = np.zeros(2 * len(entries) + 2, np.int32)
-    renamed[ends], renamed[[START, TELOMERE]] = np.arange(len(ends)), (START, TELOMERE)
-    strips = Strips(np.diff(bounds), np.add.reduceat(reference.weights, bounds[:-1]))
-    operations, scratch = renamed.take(draws.operations), np.empty((2, len(ends)), np.int32)
-    stops = np.cumsum(draws.lengths, axis=1, dtype=np.int64)
-    positions = {node: position for position, node in enumerate(problem.ancestors)}
-    for edge in np.flatnonzero(draws.lengths.any(axis=0)):
-        parent = problem.tree.parents[edge + 1]
-        if draws.labelings and parent in positions:
-            genomes = draws.labelings.ancestor(positions[parent])
-        else:
-            genomes = problem.known[parent].partners[None]
-        steps = np.column_stack([stops[:, edge] - draws.lengths[:, edge], stops[:, edge]])
-        starts = renamed.take(genomes[:, ends])
-        measure_edge(starts, operations, steps, strips, Found(*result[:3]), scratch)
-    return result
+        for edge in edges(problem, draws, reference, bounds):
+            measure_reversals(edge, found.blocks, found.base_pairs, found.cover)
+    return found
 
 
-def _strip_bounds(operations: Ints, reference: Layout) -> Ints:
-    entries = reference.entries
-    touched = np.zeros(2 * len(entries) + 2, bool)
-    touched[operations.ravel()] = True
-    begins = np.append(touched[entries], True)
-    begins[reference.genome.bounds] = True
-    begins[1:] |= touched[entries ^ 1]
-    return np.flatnonzero(begins)
+class OfReversals(Statistic):
+    """A statistic for which the scenarios are replayed to find their reversals."""
 
-
-class _OfReversals(Statistic):
     def applies(self, problem: Problem) -> bool:
         return problem.has_scenarios
 
     def cost(self, problem: Problem, draws: Draws) -> float:
-        steps, blocks = int(draws.lengths[0].sum()), len(problem.blocks)
         if not _may_reverse(draws[:1]):
             return 0.0
-        walk = min(2 * steps, int(np.diff(self.reference.genome.bounds).max()))
-        return steps * (1e-7 + 3e-9 * walk) + 5e-9 * blocks * len(problem.tree)
+        return replay_cost(problem, draws, self.reference)
 
     def _by_size(self, found: Reversals, sizes: Ints) -> tuple[Ints, Array]:
         rows, steps = np.nonzero(found.blocks)
         return counted(rows, sizes[rows, steps], len(sizes))
 
 
-class ReversalTotals(_OfReversals):
+class ReversalTotals(OfReversals):
     """How many reversals a history has, and their sizes added up."""
 
     name = "reversals"
     columns = ("measure",)
+    in_summary = True
 
     def measure(self, problem: Problem, draws: Draws) -> tuple[Sequence[Key], Array]:
         found = reversals(problem, draws, self.reference)
@@ -117,7 +88,7 @@ class ReversalTotals(_OfReversals):
         return keys, np.column_stack(sums)[:, : len(keys)]
 
 
-class ReversalSizes(_OfReversals):
+class ReversalSizes(OfReversals):
     """How many reversals of a history have each size in blocks."""
 
     name = "reversal_sizes"
@@ -128,7 +99,7 @@ class ReversalSizes(_OfReversals):
         return self._by_size(found, found.blocks)
 
 
-class ReversalLengths(_OfReversals):
+class ReversalLengths(OfReversals):
     """How many reversals of a history have a size in each range of base pairs."""
 
     name = "reversal_lengths"
@@ -145,7 +116,7 @@ class ReversalLengths(_OfReversals):
         return [Column(BASE_PAIR_BINS.tolist(), codes + side) for side in (0, 1)]
 
 
-class ReversalPositions(_OfReversals):
+class ReversalPositions(OfReversals):
     """How many reversals of a history hold each block of the reference genome."""
 
     name = "reversal_positions"

@@ -1,54 +1,123 @@
-"""Find the segment that each operation reverses, under any model.
+"""Kernels that replay scenarios under any model, and measure the segments that they move.
 
 An operation is a reversal if the two ends of one segment exchange their partners and nothing else
 changes. On a circle the rest of the chromosome is such a segment too, and the shorter one counts.
-The scenario is replayed, walking each candidate segment: linear in its length.
+Each segment is walked, in time linear in its number of strips.
 """
 
 from typing import NamedTuple
 
+import numpy as np
+
 from rearrange.arrays import TELOMERE, Floats, Ints
 from rearrange.genomes.operations import CUT, JOIN
 from rearrange.jit import borrowing
+from rearrange.statistics.strips import Edge, Strips
 
 
-class Strips(NamedTuple):
-    """The size of each strip: a run of blocks that no operation parts, and so acts as one."""
+class Point(NamedTuple):
+    """A position that moves with its strip."""
 
-    blocks: Ints
-    weights: Floats
-
-
-class Found(NamedTuple):
-    """The results. The first axis is the draw."""
-
-    blocks: Ints
-    """By step: the size in blocks, or 0 if the operation is no reversal."""
-    weights: Floats
-    """By step: the size in base pairs."""
-    cover: Ints
-    """By strip: the number of reversals that hold it."""
+    strip: int
+    offset: float
+    """How far it is from the left end."""
 
 
 @borrowing
-def measure_edge(
-    starts: Ints, operations: Ints, steps: Ints, strips: Strips, found: Found, scratch: Ints
-) -> None:
-    """Replay the steps from `steps[draw, 0]` to before `steps[draw, 1]` on each draw's start."""
-    before, after = scratch[0], scratch[1]
-    for draw in range(len(operations)):
-        for x in range(len(before)):
-            before[x] = after[x] = starts[draw % len(starts), x]
-        for step in range(steps[draw, 0], steps[draw, 1]):
-            operation = operations[draw, step]
+def measure_reversals(edge: Edge, sizes: Ints, lengths: Floats, cover: Ints) -> None:
+    """By draw and step, the blocks and base pairs reversed. By draw and strip, the reversals."""
+    before, after, strips = edge.genomes[0], edge.genomes[1], edge.strips
+    for draw in range(len(edge.steps)):
+        _begin(edge, draw)
+        for step in range(edge.steps[draw, 0], edge.steps[draw, 1]):
+            operation = edge.operations[draw, step]
             _apply(after, operation)
             first, blocks, weight = _shortest(before, after, operation, strips)
-            found.blocks[draw, step], found.weights[draw, step] = blocks, weight
+            sizes[draw, step], lengths[draw, step] = blocks, weight
             while blocks > 0:
-                found.cover[draw, first >> 1] += 1
+                cover[draw, first >> 1] += 1
                 blocks -= strips.blocks[first >> 1]
                 first = before[first ^ 1]
             _apply(before, operation)
+
+
+@borrowing
+def measure_events(edge: Edge, wanted: Ints, lengths: Floats) -> None:
+    """By draw and step, the length of the event of `wanted` steps that begins there, if any."""
+    before, after = edge.genomes[0], edge.genomes[1]
+    for draw in range(len(edge.steps)):
+        _begin(edge, draw)
+        step = edge.steps[draw, 0]
+        while step < edge.steps[draw, 1]:
+            event = edge.operations[draw, step : step + max(1, wanted[draw, step])]
+            for operation in event:
+                _apply(after, operation)
+            if wanted[draw, step]:
+                lengths[draw, step] = _shortest_piece(before, after, event, edge.strips)
+            for operation in event:
+                _apply(before, operation)
+            step += len(event)
+
+
+@borrowing
+def locate_inversions(
+    edge: Edge, sizes: Ints, origin: Point, terminus: Point, positions: Floats
+) -> None:
+    """By draw and step, where `sizes` has a reversal: what `_go_round` finds."""
+    before, after = edge.genomes[0], edge.genomes[1]
+    for draw in range(len(edge.steps)):
+        _begin(edge, draw)
+        for step in range(edge.steps[draw, 0], edge.steps[draw, 1]):
+            _apply(after, edge.operations[draw, step])
+            if sizes[draw, step]:
+                _go_round(edge, origin, terminus, positions[draw, step])
+            _apply(before, edge.operations[draw, step])
+
+
+@borrowing
+def _go_round(edge: Edge, origin: Point, terminus: Point, positions: Floats) -> None:
+    """From the origin: the distances to the two cuts, to the terminus, and back to the origin.
+
+    The last is not written unless both cuts are on a circle with the origin.
+    """
+    before, after, weights = edge.genomes[0], edge.genomes[1], edge.strips.weights
+    entry, distance, cuts = 2 * origin.strip, -origin.offset, 0
+    while entry >= 0:
+        strip = entry >> 1
+        if strip == terminus.strip:
+            positions[2] = distance + (
+                weights[strip] - terminus.offset if entry & 1 else terminus.offset
+            )
+        distance += weights[strip]
+        if before[entry ^ 1] != after[entry ^ 1]:
+            positions[cuts], cuts = distance, cuts + 1
+        entry = before[entry ^ 1]
+        if entry == 2 * origin.strip:
+            if cuts == 2:
+                positions[3] = distance + origin.offset
+                positions[2] %= positions[3]
+            return
+
+
+@borrowing
+def _shortest_piece(before: Ints, after: Ints, event: Ints, strips: Strips) -> float:
+    """Of the pieces between the ends that an event changes, the length of the shortest. If there is
+    none, that of the shortest from such an end to a telomere."""
+    inner = outer = np.inf
+    for x in event.flat:
+        if x >= 0 and before[x] != after[x]:
+            y, _, weight, _ = _walk(before, after, int(x), strips)
+            if y >= 0:
+                inner = min(inner, weight)
+            else:
+                outer = min(outer, weight)
+    return inner if inner < np.inf else outer
+
+
+@borrowing
+def _begin(edge: Edge, draw: int) -> None:
+    for x in range(edge.genomes.shape[1]):
+        edge.genomes[0, x] = edge.genomes[1, x] = edge.starts[draw % len(edge.starts), x]
 
 
 @borrowing

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from rearrange.arrays import Array, Ints
+from rearrange import costs
+from rearrange.arrays import Array, Bools, Floats, Ints
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.reference import extremity_names
@@ -19,6 +20,11 @@ from rearrange.statistics.moments import merged
 
 ROUNDING = 1e-12
 """Exact supports are floats, and this close to a bound they are taken to reach it."""
+
+
+def reaches(support: Floats | float, threshold: float) -> Bools:
+    """Whether a support reaches a threshold. A half never does, since a rival may have one too."""
+    return np.greater_equal(support, max(threshold - ROUNDING, 0.5 + 1e3 * ROUNDING))
 
 
 def decoded(problem: Problem, codes: Ints) -> tuple[Ints, Ints, Ints]:
@@ -32,6 +38,7 @@ class Adjacencies(Statistic):
 
     name = "adjacencies"
     columns = ("ancestor", "first", "second")
+    is_support = in_summary = True
 
     _base: Ints | None = None
 
@@ -58,7 +65,7 @@ class Adjacencies(Statistic):
         return np.concatenate(codes), np.hstack(columns)
 
     def cost(self, problem: Problem, draws: Draws) -> float:
-        return min(0.01, 1e-8 * len(draws.labelings.sites)) if draws.labelings else 0.0
+        return min(0.01, costs.VARYING_END * len(draws.labelings.sites)) if draws.labelings else 0.0
 
     def completed(
         self, problem: Problem, estimates: Estimates, marginals: Marginals | None

@@ -16,6 +16,7 @@ class SCJ(Model):
 
     name = "scj"
     kinds = ("cut", "join")
+    whole_chromosomes = False
 
     def moves(self, genome: Arrangement) -> Iterator[Arrangement]:
         for adjacency in genome.adjacencies:
