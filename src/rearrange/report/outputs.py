@@ -18,6 +18,7 @@ from rearrange.report.bed import Bed
 from rearrange.results.samples import Samples
 from rearrange.statistics.root import root_branch
 from rearrange.statistics.sheets import sheets
+from rearrange.storage.files import replacing, write_text
 
 _ROWS_AT_ONCE = 2**16
 
@@ -28,7 +29,7 @@ def write_outputs(samples: Samples, folder: Path) -> bool:
 
     write_tables(samples, folder)
     report = run_page(samples)
-    (folder / "report.html").write_bytes(report.html.encode())
+    write_text(folder / "report.html", report.html)
     return report.whole and not samples.statistics.hurried
 
 
@@ -41,7 +42,7 @@ def write_tables(samples: Samples, folder: Path) -> None:
         _write_table(table.all_columns(), folder / f"{file_name(name, taken)}.tsv")
     for name, text in _texts(samples):
         (folder / name).parent.mkdir(exist_ok=True)
-        (folder / name).write_bytes(text.encode())
+        write_text(folder / name, text)
 
 
 def _texts(samples: Samples) -> Iterator[tuple[str, str]]:
@@ -99,7 +100,7 @@ def file_name(name: str, taken: set[str]) -> str:
 
 def _write_table(columns: Mapping[str, Column], path: Path) -> None:
     words = [np.array([*map(cell, column.words)], object) for column in columns.values()]
-    with path.open("wb") as file:
+    with replacing(path) as file:
         file.write(_lines([map(cell, columns)]))
         for begin in range(0, len(columns["status"].rows), _ROWS_AT_ONCE):
             rows = (column.rows[begin : begin + _ROWS_AT_ONCE] for column in columns.values())
