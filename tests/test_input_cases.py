@@ -186,6 +186,8 @@ def test_a_fault_does_not_matter_in_a_sequence_that_is_excluded():
         ("'Aves[q1=0.5]'", "Aves"),
         ("'Aves (crown)'", "Aves (crown)"),
         ("N1", "N1"),
+        ("'clade n=23'", "clade n=23"),
+        ("'pp1=0.9;q1=0.5'", ""),
     ],
 )
 def test_annotations_are_not_names_of_ancestors(label, name):

@@ -189,3 +189,8 @@ def test_xmfa_is_named_after_its_files_and_must_be_whole():
     }
     with pytest.raises(InputError, match="cut short"):
         parse_genomes(XMFA[:-3])
+
+
+def test_a_faulty_first_row_is_not_taken_for_a_title(tmp_path):
+    with pytest.raises(InputError, match="line 1: 'n/a' is not a position"):
+        read_genomes(fill(tmp_path, ("m0\t7\tn/a\t5\n", "m{m}\t7\t{s}\t{e}")))

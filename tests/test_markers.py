@@ -9,6 +9,7 @@ from make_markers import KINDS, busco_table, evolved, observed
 import rearrange
 from rearrange import InputError, blocks, distances, parse_genomes, parse_tree, pose
 from rearrange.formats.source import Source
+from rearrange.interfaces.budget import Budget
 from running_cli import run
 
 TREE = parse_tree("(((a,b),(c,d)),(e,f));")
@@ -210,3 +211,18 @@ def test_real_markers_give_the_known_chromosomes(shared):
     assert len(blocks(data / "lepidoptera/busco")["Vanessa_cardui"].sequences) == 31
     with pytest.raises(InputError, match="Only linkage survives"):
         blocks(data / "metazoa", orthogroups=data / "metazoa/Single_copy_orthologs.tsv")
+
+
+def test_raw_genes_given_as_blocks_are_pointed_out():
+    found, _ = simulated(1, (0, 0, 0.02))
+    rows = (f"{name}\t{line}" for name, table in found.items() for line in table.lines[2:-1])
+    text = "genome\tblock\tx\tchromosome\tstart\tend\tstrand\n" + "\n".join(rows)
+    assert "--min-markers 3" in pose(parse_genomes(text), "scj", TREE).notices[0]
+    built = rearrange.read_genomes(Source("genes", text), min_markers=3)
+    assert not pose(built, "scj", TREE).notices
+    assert built == parse_genomes(text.replace("block", "gene", 1))
+
+
+def test_reading_stops_at_the_time_limit():
+    with Budget(deadline=0).in_force(), pytest.raises(rearrange.OutOfTime):
+        parse_genomes(">a\n1 2 $\n>b\n2 1 $\n")

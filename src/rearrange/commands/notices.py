@@ -20,12 +20,17 @@ _MOST_PAIRS, _MOST_BLOCKS = 300, 1_000_000
 """Past either, in all pairs together, genomes are compared with the first one only."""
 _MOST_REPLICONS, _FEWEST_BLOCKS = 4, 20
 """Several sequences could be a bacterium's circles if they are few, and hold many blocks."""
+_FEWEST_GENES, _FEWEST_ALONE = 1000, 20
+_RAW_GENES = (
+    "These blocks look like single genes, of which each misplaced one counts as events. "
+    "--min-markers 3 builds synteny blocks from them."
+)
 
 Arranged = Mapping[str, Arrangement]
 
 
 def assessed(genomes: Mapping[str, Genome]) -> tuple[dict[str, Genome], list[str]]:
-    """The genomes, with those that are fragmented marked so, and a notice that names them."""
+    """The genomes, with those that are fragmented marked so, and notices on their quality."""
     found = fragmented({name: genome for name, genome in genomes.items() if len(genome.order)})
     marked = dict(genomes) | {name: evolve(genomes[name], fragmented=True) for name in found}
     named = a_few(f"{name} ({len(genomes[name].sequences):,} sequences)" for name in found)
@@ -33,7 +38,23 @@ def assessed(genomes: Mapping[str, Genome]) -> tuple[dict[str, Genome], list[str
         f"Taken as fragmented assemblies: {named}. Their scaffold ends are reported apart from "
         "events, but are part of distances and scores; --exclude drops sequences."
     )
-    return marked, [notice] if found else []
+    return marked, [notice] * bool(found) + [_RAW_GENES] * _are_raw_genes(list(genomes.values()))
+
+
+def _are_raw_genes(genomes: list[Genome]) -> bool:
+    """Synteny blocks end where some genome differs. Genes mostly do not, but some stand alone."""
+    first = genomes[0]
+    if first.markers or first.spans is None or len(first.order) < _FEWEST_GENES:
+        return False
+    if not all(genome.is_complete for genome in genomes):
+        return False
+    differs = np.zeros(2 * len(first.order), bool)
+    alone = 0
+    for genome in genomes[1:]:
+        broken = genome.undirected.partners != first.undirected.partners
+        differs |= broken
+        alone = max(alone, int((broken[::2] & broken[1::2]).sum()))
+    return bool(differs.mean() < 0.5 and alone >= _FEWEST_ALONE)
 
 
 def other_readings(genomes: Mapping[str, Genome], model: Model) -> Iterator[str]:

@@ -37,7 +37,7 @@ def parse(source: Source, context: Context, genome: str | None = None) -> dict[s
         raise source.error(0, "the file is empty.")
     if any(sibelia.HEADER.match(line) for _, line in opening):
         return sibelia.parse_sibelia(source, context)
-    if any(mauve.BACKBONE.match(line) for _, line in opening):
+    if any(mauve.BACKBONE.search(line) for _, line in opening):
         return mauve.parse_backbone(source, context)
     headers = (index for index, line in enumerate(source.lines) if line.startswith((">", '">')))
     first = next(headers, None) if ">" in source.text else None
@@ -88,6 +88,8 @@ def _parse_table(
     index, line = opening[0]
     if line.startswith("(") or line.upper().startswith("#NEXUS"):
         raise source.error(index, "this looks like a tree, which goes after --tree.")
+    if line.lstrip('"').startswith("##gff"):
+        raise source.error(index, "no line has the nine columns of GFF, with tabs between them.")
     if _ORTHOGROUPS.match(line):
         raise source.error(index, "this is a table of orthologues, which goes after --orthogroups.")
     last, words = opening[-1][0], opening[-1][1][:200].rstrip("-+")

@@ -1,16 +1,18 @@
 """One genome's markers in a table without a header: BED, a BUSCO table that has lost its comments,
 or the columns marker, sequence, start and end, as syngraph takes them."""
 
+import re
 from itertools import islice
 
 from rearrange.formats.cells import first_rows, rows
 from rearrange.formats.context import Context
-from rearrange.formats.placements import BLANKS, STRANDS, assemble, position
+from rearrange.formats.placements import BLANKS, STRANDS, assemble
 from rearrange.formats.source import Source
 from rearrange.formats.tables import ONE_GENOME, STATUSES, table_rows
 from rearrange.genomes.genome import Genome
 
 _ROWS_LOOKED_AT = 500
+_NUMBER = re.compile(r"\d[\d.,'\s]*([eE]\+?\d+)?")
 
 
 def parse_markers(source: Source, context: Context, genome: str | None) -> dict[str, Genome] | None:
@@ -29,13 +31,21 @@ def parse_markers(source: Source, context: Context, genome: str | None) -> dict[
             raise source.error(index, f"this {what} of one genome. {ONE_GENOME}")
         if columns["block"] >= len(cells):
             raise source.error(index, "this BED file lacks the fourth column, with the names.")
-        found = table_rows(source, delimiter, index, columns, None, genome, True)
+        # A row above that has a number where these have is no title, but a faulty row.
+        above = rows(source, delimiter, 0, index)
+        span = slice(columns["start"], columns["end"] + 1)
+        begin = next((at for at, row in above if _is_faulty(row, span, len(cells))), index)
+        found = table_rows(source, delimiter, begin, columns, None, genome, True)
         return assemble(found, source, context, first_base=int("status" in columns), markers=True)
     return None
 
 
+def _is_faulty(cells: list[str], span: slice, width: int) -> bool:
+    return len(cells) == width and any(map(_NUMBER.fullmatch, cells[span]))
+
+
 def _is_span(cells: list[str], start: int) -> bool:
-    return len(cells) > start + 1 and min(map(position, cells[start : start + 2])) >= 0
+    return len(cells) > start + 1 and all(map(_NUMBER.fullmatch, cells[start : start + 2]))
 
 
 def _columns(sample: list[list[str]]) -> dict[str, int] | None:

@@ -6,12 +6,13 @@ from pathlib import PureWindowsPath
 
 from attrs import evolve
 
+from rearrange.formats.cells import DELIMITERS, rows
 from rearrange.formats.context import Context
 from rearrange.formats.placements import Placement, assemble
 from rearrange.formats.source import MINUS_SIGNS, Source, quoted
 from rearrange.genomes.genome import Genome, natural
 
-BACKBONE = re.compile(r'"?seq_?\d+_leftend"?([\s,;])', re.I)
+BACKBONE = re.compile(r"\bseq[_ ]?(\d{1,9})[_ ](left|right) ?end\b", re.I)
 ENTRY = re.compile(r">\s*(\d+):(\d+)-(\d+)\s+([-+])")
 _FILE = re.compile(r"#Sequence(\d+)File\s+(.+)|##SequenceFile\s+(.+)")
 _MINUS = "-" + MINUS_SIGNS
@@ -20,23 +21,22 @@ _MINUS = "-" + MINUS_SIGNS
 def parse_backbone(source: Source, context: Context) -> dict[str, Genome]:
     """A row for each segment, with its two ends in each genome: negative if it is reversed there,
     and 0 if it is absent."""
-    begin = next(index for index, line in enumerate(source.lines) if BACKBONE.match(line))
-    headings = re.findall(r"(seq_?\d+)_(left|right)end", source.lines[begin].casefold())
-    columns = {heading: place for place, heading in enumerate(headings)}
-    names = sorted({name for name, _ in headings}, key=natural)
-    if not len(columns) == len(headings) == 2 * len(names):
+    begin = next(index for index, line in enumerate(source.lines) if BACKBONE.search(line))
+    delimiter = next((each for each in DELIMITERS if each in source.lines[begin]), " ")
+    table = rows(source, delimiter, begin)
+    _, header = next(table)
+    found = ((BACKBONE.fullmatch(cell), place) for place, cell in enumerate(header))
+    columns = {(f"seq{int(end[1])}", end[2].casefold()): place for end, place in found if end}
+    names = sorted({name for name, _ in columns}, key=natural)
+    if len(columns) != 2 * len(names) or not names:
         raise source.error(begin, "each genome needs one left end and one right end.")
     titles = _guide_tree_names(len(names), context) or names
 
     def placements() -> Iterator[Placement]:
-        number = 0
-        for index, line in enumerate(source.lines[begin + 1 :], begin + 1):
-            cells = re.findall(r'[^\s,;"]+', line)
-            if not cells or line[0] == "#" or BACKBONE.match(line):
-                continue
-            if len(cells) != len(headings):
-                raise source.error(index, f"the row has {len(cells)} cells, not {len(headings)}.")
-            number += 1
+        filled = ((at, row) for at, row in table if row != header and not row[0].startswith("# "))
+        for number, (index, cells) in enumerate(filled, 1):
+            if len(cells) < len(header) or not all(cells[place] for place in columns.values()):
+                raise source.error(index, "the row lacks an end. An absent segment has 0 for both.")
             for name, title in zip(names, titles, strict=True):
                 left, right = cells[columns[name, "left"]], cells[columns[name, "right"]]
                 if not (left.strip("0.") or right.strip("0.")):

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import Decimal
 from itertools import count, islice, pairwise
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from attrs import field, frozen
@@ -191,7 +192,8 @@ def _positions(texts: Sequence[str]) -> Ints:
 def _blame(row: Placement, source: Source, context: Context) -> None:
     index, genome, sequence, block, start, end, strand = row
     if not (genome and sequence and block):
-        cause = "the genome, the chromosome or the block has no name."
+        unnamed = "genome" if not genome else "block or marker" if sequence else "chromosome"
+        cause = f"the {unnamed} has no name."
     elif bad := [text for text in (start, end) if position(text) < 0]:
         cause = not_a_position(bad[0])
     else:
@@ -209,10 +211,12 @@ def _check_spelling(
     def twins(first_lines: Mapping[str, int]) -> Iterator[tuple[str, int, str]]:
         seen: dict[str, str] = {}
         for name, index in first_lines.items():
-            if (other := seen.setdefault(name.casefold(), name)) != name:
+            if (
+                other := seen.setdefault(normalize("NFKC", name).casefold().rstrip("."), name)
+            ) != name:
                 cause = (
-                    f"{quoted(other)} and {quoted(name)} differ only in letter case, so they could "
-                    "be one name or two. Spell them alike, or make them differ more."
+                    f"{quoted(other)} and {quoted(name)} differ only in letter case or form, so "
+                    "they could be one name or two. Spell them alike, or make them differ more."
                 )
                 yield from ((each, max(index, first_lines[other]), cause) for each in (name, other))
 

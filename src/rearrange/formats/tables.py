@@ -8,7 +8,7 @@ from attrs import evolve
 
 from rearrange.formats.cells import first_rows, rows
 from rearrange.formats.context import Context
-from rearrange.formats.placements import BLANKS, STRANDS, Placement, assemble
+from rearrange.formats.placements import BLANKS, STRANDS, Placement, assemble, position
 from rearrange.formats.source import Source, block_name, quoted
 from rearrange.genomes.genome import Genome
 
@@ -43,7 +43,7 @@ def parse_table(source: Source, context: Context, genome: str | None) -> dict[st
         columns = _named_columns(cells[:100], index, source, context)
         if {"chromosome", "block", "start", "end"} <= columns.keys():
             return _headed(source, context, genome, (index, delimiter, cells), columns)
-        if _is_ntsynt(cells) and not near_miss:
+        if genome is None and _is_ntsynt(cells) and not near_miss:
             found = table_rows(source, delimiter, index, _NTSYNT, None, None, False)
             return assemble(_numbered_blocks(found, source), source, context)
         if {"busco", "status"} <= set(map(_word, cells[:2])):
@@ -74,7 +74,7 @@ def _headed(
         if is_busco:
             raise source.error(index, f"this is the BUSCO table of one genome. {ONE_GENOME}")
         raise source.error(
-            index, f"the table has no column named genome. Add one. Or: {ONE_GENOME}"
+            index, f"the table has no column named genome, so it is of one. {ONE_GENOME}"
         )
     if "strand" not in columns and not markers:
         raise source.error(
@@ -130,7 +130,7 @@ def _is_ntsynt(cells: list[str]) -> bool:
     return (
         len(cells) >= 6
         and all(cells[place][:1].isdigit() for place in (3, 4))
-        and not cells[1].lstrip("+-").isdigit()
+        and position(cells[1].lstrip("+-")) < 0
         and cells[1].casefold() not in STATUSES
         and cells[5] in STRANDS
     )

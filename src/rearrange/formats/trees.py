@@ -14,7 +14,7 @@ from rearrange.limits import LIMITS, check_limit
 
 _SUPPORT = re.compile(
     r"(?:[-+<>\d.%?*/|,; ]|(?<=\d)[eE](?=[-+\d])|NaN|nan|N/?A|n/a|null)*"
-    r"|.*=.*|[#$]\d+|[A-Z]{1,2}\(\d.*"
+    r"|[\w&{]+=[-+{]?[\d.][^ ]*|[#$]\d+|[A-Z]{1,2}\(\d.*"
 )
 """Support values, and the annotations of ASTRAL and PAML."""
 

@@ -70,6 +70,7 @@ def _unequal(genomes: Mapping[str, Genome], lost: Bools, shared: int) -> str:
         lines.append(twins)
     if shared:
         lines.append(f"--shared-blocks keeps the {shared:,} found exactly once in every genome.")
+        lines.append("If they are genes or markers, --min-markers 3 builds blocks from them.")
     else:
         lines.append(
             "No block is in every genome exactly once, so --shared-blocks would keep none. If the "
