@@ -85,3 +85,23 @@ def classifying(operations: float, edges: int, blocks: int) -> float:
 def replaying(operations: float, longest: int, blocks: int) -> float:
     """Walking the segments of one draw, given the longest chromosome and all nodes' blocks."""
     return operations * (1e-7 + 3e-9 * min(2 * operations, longest)) + 5e-9 * blocks
+
+
+# Lower bounds on DCJ and reversal labelings.
+BOUND_STEP = 4.5e-9
+"""One visit to a vertex of the tree's breakpoint graph."""
+BOUND_NODE = 4e-5
+"""The overhead of one node of the search for a proof."""
+PROOF_BUDGET = 1, 8
+"""For raising the bound by 1 with that search, and for the step that proves a reversal score."""
+TURNED_VERTICES = 200_000_000
+TRACED_VERTICES = 10_000_000
+"""The most ancestors times vertices: in all for choosing a tour, and undecided for the program."""
+DETOUR_ENTRIES = 1_100_000
+"""The size of the linear program on detours, which then takes about ten seconds."""
+
+
+def detour_entries(vertices: Ints) -> Floats:
+    """What ancestors with so many undecided vertices add to that size, for each path."""
+    entries: Floats = 0.8 * vertices.astype(float) ** 2 + 10 * vertices
+    return entries
