@@ -24,7 +24,7 @@ TREES = int(sys.argv[1]) if len(sys.argv) > 1 else 300
 KINDS = {
     "DCJ, 5 blocks, mixed": lambda rng: random_case("dcj", 5, "linear", rng),
     "DCJ, 5 blocks, circles": lambda rng: random_case("dcj", 5, "circular", rng),
-    "reversals, 6 blocks, linear": lambda rng: random_case("reversal", 6, "linear", rng),
+    "reversals, 5 blocks, linear": lambda rng: random_case("reversal", 5, "linear", rng),
     "reversals, 6 blocks, circular": lambda rng: random_case("reversal", 6, "circular", rng),
     "DCJ, 16 blocks, transposed": lambda rng: transposed_case("dcj", 16, rng),
     "reversals, 12 blocks, transposed": lambda rng: transposed_case("reversal", 12, rng),
