@@ -48,6 +48,19 @@ def searched_draw(choices: int) -> float:
     return 1e-6 + 2e-7 * choices
 
 
+DESCENT_BUDGET = 4
+"""For finding a scenario of one length by a lower bound, or proving that there is none."""
+
+# General particles.
+LISTED_STEP = 1.5e-5
+"""One step of one particle, from a list that is remembered."""
+
+
+def proposed_step(blocks: int) -> float:
+    """One step of one particle, from a compiled `propose`."""
+    return 1.5e-6 + 1e-8 * blocks
+
+
 # Windows.
 WINDOW_STEP = 3e-5
 """The overhead of one step of the chain, or of one operation of a scenario."""

@@ -1,6 +1,7 @@
 """The public API for writing plugins. It loads no compiled code; see `rearrange.kernels`."""
 
 from rearrange.arrays import START, TELOMERE, Array, Bools, Floats, Ints, Random, log_mean
+from rearrange.discovery.derived import Derived
 from rearrange.discovery.hooks import hookimpl
 from rearrange.engine.choosing import prepared
 from rearrange.errors import Declined, InputError, OverBudget, a_few
@@ -9,6 +10,7 @@ from rearrange.genomes.genome import Genome
 from rearrange.genomes.operations import CUT, JOIN, along, between, in_time_order, replay
 from rearrange.genomes.tree import Tree
 from rearrange.interfaces.budget import Budget, current
+from rearrange.interfaces.candidates import Candidates
 from rearrange.interfaces.draws import Draws, Labelings
 from rearrange.interfaces.model import Model
 from rearrange.interfaces.problem import Problem
@@ -30,8 +32,10 @@ __all__ = [
     "Array",
     "Bools",
     "Budget",
+    "Candidates",
     "Chain",
     "Declined",
+    "Derived",
     "Draws",
     "Floats",
     "Genome",

@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from rearrange.arrays import START, TELOMERE, Ints
+from rearrange.errors import a_few
 from rearrange.genomes.arrangement import Arrangement
 
 CUT, JOIN = 0, 1
@@ -35,6 +36,30 @@ def along(genomes: Sequence[Arrangement]) -> Ints:
     """The scenario that passes through these genomes."""
     partners = np.array([genome.partners for genome in genomes])
     return between(partners[:-1], partners[1:])
+
+
+def through(start: Arrangement, genomes: Ints) -> Ints:
+    """The scenarios through a batch of partners, with the axes scenario and step in front."""
+    before = np.roll(genomes, 1, axis=1)
+    before[:, :1] = start.partners
+    size = genomes.shape[2]
+    operations = between(before.reshape(-1, size), genomes.reshape(-1, size))
+    return operations.reshape(*genomes.shape[:2], *operations.shape[1:])
+
+
+def difference(before: Arrangement, after: Arrangement) -> str:
+    """What turns one genome into another, as in `cut 1h-2t, join 1h-2h`."""
+    old, new = set(before.adjacencies), set(after.adjacencies)
+    parts = [
+        f"{verb} {a_few([f'{_extremity(x)}-{_extremity(y)}' for x, y in sorted(pairs)], 4)}"
+        for verb, pairs in (("cut", old - new), ("join", new - old))
+        if pairs
+    ]
+    return "; ".join(parts) or ("no change" if before == after else "read from the other end")
+
+
+def _extremity(number: int) -> str:
+    return f"{number // 2 + 1}{'th'[number % 2]}"
 
 
 def replay(start: Arrangement, scenario: Ints) -> Iterator[Arrangement]:

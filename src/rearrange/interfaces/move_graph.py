@@ -15,8 +15,12 @@ from rearrange import costs
 from rearrange.arrays import Ints
 from rearrange.errors import InputError, OverBudget
 from rearrange.genomes.arrangement import Arrangement
+from rearrange.genomes.operations import difference
 from rearrange.interfaces.budget import Budget, current
 from rearrange.interfaces.nearer import Moves, check_onward, checked_move, faulty, overrides
+
+LISTABLE_BLOCKS = 6
+"""All genomes of so many blocks may fit in a graph."""
 
 _BYTES = 150e6, 600e6
 _ENTRY_BYTES = 80
@@ -31,7 +35,7 @@ class MoveGraph:
         self.blocks = blocks
         self.genome_seconds = costs.genome(blocks)
         """The nominal cost of making one genome, or of one call of a fast distance."""
-        self.listable = blocks <= 6
+        self.listable = blocks <= LISTABLE_BLOCKS
         """Whether all genomes may fit in the graph, so that the work levels off as it goes."""
         self.bytes_held = 0
         self.partners: list[bytes] = []
@@ -117,7 +121,7 @@ class MoveGraph:
         if origin is not None and origin not in neighbours:
             raise faulty(
                 self.model,
-                f"no move undoes the one from {self.genome(origin)} to {self.genome(number)}. "
+                f"no move undoes this one: {difference(self.genome(origin), self.genome(number))}. "
                 "Either a move is missing, or `moves` yields another form than `arrange`, or "
                 "`check` lets in genomes that `moves` cannot take",
             )

@@ -10,6 +10,7 @@ from typing import ClassVar, Protocol, TypeVar
 from rearrange.arrays import Ints
 from rearrange.errors import InputError
 from rearrange.genomes.arrangement import Arrangement
+from rearrange.genomes.operations import difference
 from rearrange.interfaces.budget import current
 
 Method = TypeVar("Method", bound=Callable[..., object])
@@ -55,7 +56,7 @@ def checked_distance(model: Moves, source: Arrangement, target: Arrangement) -> 
     """The model's distance, if it is 0 just for equal genomes."""
     distance = model.distance(source, target)
     if distance < 0 or (distance == 0) != (source == target):
-        raise faulty(model, f"`distance` gives {distance} from {source} to {target}")
+        raise faulty(model, f"`distance` gives {distance} for this: {difference(source, target)}")
     return int(distance)
 
 

@@ -170,6 +170,9 @@ class Sampler(ABC):
     known_ancestors: ClassVar[bool] = False
     """Whether it takes trees that have a genome at an inner node."""
 
+    weighs: ClassVar[bool] = False
+    """Whether it takes a model whose operations have weights."""
+
     @abstractmethod
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
         """Do the work that all draws share. Raise `Declined` or `OverBudget` to pass."""
@@ -184,6 +187,7 @@ class Sampler(ABC):
             self.serves(problem.model.name, problem.kind)
             and problem.target.name in self.targets
             and (self.known_ancestors or not problem.known_ancestors)
+            and (self.weighs or not problem.model.is_weighted)
         )
 
 

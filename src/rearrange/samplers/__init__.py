@@ -13,10 +13,12 @@ REARRANGE_INTERFACE = 1
 def rearrange_samplers() -> Iterator[Sampler]:
     """The general samplers."""
     from rearrange.samplers.exhaustive import Search
+    from rearrange.samplers.particles.general import GeneralParticles
     from rearrange.samplers.window import GeneralWindow
 
     yield Search()
     yield GeneralWindow()
+    yield GeneralParticles()
 
 
 @hookimpl

@@ -179,7 +179,14 @@ class Search(Sampler):
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Searched:
         """Find all optimal histories, or raise `OverBudget`."""
-        if not overrides(problem.model, "distance"):  # Then no method reaches further.
+        model = problem.model
+        has_distance, has_bound = overrides(model, "distance"), overrides(model, "lower_bound")
+        if not has_distance and (problem.ancestors or not has_bound):  # No method reaches further.
             budget = evolve(budget, insist=True)
-        graph = MoveGraph(problem.model, len(problem.blocks), budget)
+        graph = MoveGraph(model, len(problem.blocks), budget)
+        if has_bound and not has_distance and not graph.listable:
+            # The search spreads half of the way from each end, by a move for each block or more.
+            first, *others = problem.known.values()
+            radius = min(20, max(model.lower_bound(first, other) for other in others) // 2)
+            graph.expect(float(graph.blocks) ** radius * graph.genome_seconds)
         return Searched(problem, optimal_histories(problem, graph), graph)

@@ -9,7 +9,13 @@ from rearrange.testing.definitions import Exhaustive, History
 from rearrange.testing.draw_checks import check_draws, judge_draws
 from rearrange.testing.input_checks import check_genomes
 from rearrange.testing.kit import Check, checks
-from rearrange.testing.model_checks import check_distance, check_moves, check_steps, check_wander
+from rearrange.testing.model_checks import (
+    check_bound,
+    check_distance,
+    check_moves,
+    check_steps,
+    check_wander,
+)
 from rearrange.testing.tallies import tally
 from rearrange.testing.uniformity import uniformity
 from rearrange.testing.verdicts import FALSE_ALARM, CheckFailed, Inconclusive, Verdict
@@ -22,6 +28,7 @@ __all__ = [
     "History",
     "Inconclusive",
     "Verdict",
+    "check_bound",
     "check_count",
     "check_distance",
     "check_draws",

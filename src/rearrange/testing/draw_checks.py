@@ -10,13 +10,14 @@ from rearrange.engine.choosing import Choice, can_draw
 from rearrange.engine.driver import unjudged_draws
 from rearrange.engine.mcmc.diagnostics import mixing
 from rearrange.engine.mcmc.traces import features
+from rearrange.genomes.operations import difference
 from rearrange.interfaces.budget import current
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import AnyChain, Chain, Independent, Sampler, Solutions
 from rearrange.testing.agreement import agreement, summarised
 from rearrange.testing.model_checks import sent
-from rearrange.testing.tallies import history, numbered
+from rearrange.testing.tallies import history, numbered, unweighted
 from rearrange.testing.truth import Method, Truth, exact_rival, prepare, settled
 from rearrange.testing.uniformity import are_independent, detectable_bias, inflation, uniformity
 from rearrange.testing.validity import check_solutions
@@ -26,7 +27,6 @@ from rearrange.testing.verdicts import (
     CheckFailed,
     Verdict,
     conclusive,
-    difference,
     trying,
 )
 
@@ -120,7 +120,8 @@ class _Trial:
             if count and detectable_bias(size, count, FALSE_ALARM) <= TOLERANCE
         ]
         if count and (enough or (n and self.truth.exhaustive)):
-            return self._tallied(n or enough[0 if isinstance(solutions, Chain) else -1], count)
+            is_dear = isinstance(solutions, Chain) and not self.truth.problem.model.is_weighted
+            return self._tallied(n or enough[0 if is_dear else -1], count)
         trusted = self.truth.trusted or exact_rival(self.truth.problem, self.sampler)
         if trusted and isinstance(trusted.solutions, Independent):
             return self._compared(n or _COMPARED, trusted)
@@ -176,12 +177,14 @@ class _Trial:
         while True:
             draws = _drawn(self.solutions, n, self.seed + sweeps, sweeps)
             check_solutions(draws, n, self.solutions.score, self.truth)
+            if problem.model.is_weighted:
+                draws = unweighted(problem, draws, np.random.default_rng(self.seed))
             solutions = numbered(problem, draws)
             dependent = chained and not are_independent(solutions)
             if not dependent or 2 * sweeps > most:
                 break
             sweeps = int(min(most, sweeps * min(16, 2 * inflation(solutions))))
-        frequencies = np.bincount(solutions)
+        n, frequencies = len(draws), np.bincount(solutions)
         about = f"{n:,} draws{f', {sweeps:,} sweeps apart,' * chained} of {count:,} solutions"
         if dependent and (len(frequencies) > 1 or n < _SIZES[0]):
             return Verdict(math.inf, f"{about} are still too much alike to be tested.")

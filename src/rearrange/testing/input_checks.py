@@ -6,12 +6,12 @@ import numpy as np
 
 from rearrange.arrays import Random
 from rearrange.genomes.arrangement import Arrangement
-from rearrange.genomes.operations import replay
+from rearrange.genomes.operations import difference, replay
 from rearrange.interfaces.model import Model
 from rearrange.interfaces.nearer import overrides
 from rearrange.interfaces.problem import Problem
 from rearrange.testing.validity import check_operations, check_scenario
-from rearrange.testing.verdicts import CheckFailed, difference, trying
+from rearrange.testing.verdicts import CheckFailed, trying
 
 _PAIRS, _MOVES = 6, 10
 

@@ -17,7 +17,13 @@ from rearrange.testing.cases import small_problems
 from rearrange.testing.count_checks import judge_count
 from rearrange.testing.draw_checks import FEW, judge_draws
 from rearrange.testing.input_checks import check_genomes
-from rearrange.testing.model_checks import check_distance, check_moves, check_steps, check_wander
+from rearrange.testing.model_checks import (
+    check_bound,
+    check_distance,
+    check_moves,
+    check_steps,
+    check_wander,
+)
 from rearrange.testing.verdicts import CheckFailed, Verdict, conclusive
 
 _FEW_ESTIMATES, _MOST_SOLUTIONS = 20, 150
@@ -69,6 +75,7 @@ def checks(
     found = [Check(f"{model.name} moves", partial(check_moves, model))]
     for name, check, methods in (
         ("distance", check_distance, ["distance"]),
+        ("bound", check_bound, ["lower_bound", "descents"]),
         ("steps", check_steps, ["steps", "count_steps"]),
         ("wander", check_wander, ["wander", "classify", "spans"]),
     ):
@@ -80,6 +87,8 @@ def checks(
         kind: cache(partial(small_problems, model, kind, cases, seed)) for kind in problems
     }
     for kind, sampler in _served(model, samplers, [on.kind] if on else problems):
+        if not (sampler.takes(on) if on else sampler.weighs or not model.is_weighted):
+            continue
         if on is None:
             count, draws = (partial(f, inputs_of[kind], sampler, seed) for f in (_counts, _draws))
         else:

@@ -11,13 +11,13 @@ import numpy as np
 from rearrange.discovery.registry import registry
 from rearrange.errors import InputError
 from rearrange.genomes.arrangement import Arrangement
-from rearrange.genomes.operations import replay
+from rearrange.genomes.operations import difference, replay
 from rearrange.interfaces.model import Model
 from rearrange.interfaces.nearer import overrides
 from rearrange.testing.cases import named, small_spaces, starts, walked
 from rearrange.testing.definitions import Space
 from rearrange.testing.validity import check_operations, check_scenario, is_proper
-from rearrange.testing.verdicts import CheckFailed, difference, trying, written
+from rearrange.testing.verdicts import CheckFailed, trying, written
 
 Part = TypeVar("Part")
 
@@ -37,6 +37,7 @@ def check_moves(model: str | Model) -> None:
         for genome in space.genomes[:: 1 + len(space.genomes) // 15]:
             _check_genomes(space.model, genome)
             _check_is_move(space, genome)
+            _check_arrays(space.model, genome)
     with trying({"genome": genome}):
         if set(sent(space.model).moves(genome)) != set(space.model.moves(genome)):
             raise CheckFailed(
@@ -71,6 +72,20 @@ def _check_is_move(space: Space, genome: Arrangement) -> None:
                     f"`is_move` and `moves` disagree on this: {difference(genome, other)}.",
                     "Correct `is_move`, or remove it: the default follows from `moves`.",
                 )
+
+
+def _check_arrays(model: Model, genome: Arrangement) -> None:
+    with trying({"genome": genome}):
+        operations = model.operations(genome)
+        moves = [genome.rejoined(*operation) for operation in operations.tolist()]
+        if Counter(moves) != Counter(model.moves(genome)):
+            raise CheckFailed("`operations` and `moves` disagree.", "Define only one of them.")
+        for move, operation in zip(moves, operations, strict=True):
+            check_operations((genome, move), operation[None])
+        if model.kinds and moves:
+            kinds = model.classify_each(genome.partners[None], operations[None])[0]
+            if not np.array_equal(kinds, model.classify(genome, operations[:, None])[:, 0]):
+                raise CheckFailed("`classify_each` and `classify` disagree.", "Correct either.")
 
 
 def _check_genomes(model: Model, genome: Arrangement) -> None:
@@ -168,6 +183,25 @@ def check_distance(model: str | Model) -> None:
             if given != distance:
                 finding = f"`distance` gives {given}, and {distance} by way of the best first move."
                 raise CheckFailed(finding, remedy)
+
+
+def check_bound(model: str | Model) -> None:
+    """`lower_bound` is never above the distance, and `descents` are the moves that lower it."""
+    for (form, source, target), distance, _ in _small_pairs(registry().model(model)):
+        with trying({"source": source, "target": target}):
+            if not 0 <= (bound := form.lower_bound(source, target)) <= distance:
+                raise CheckFailed(
+                    f"`lower_bound` gives {bound}, and a shortest scenario has {distance} moves.",
+                    "Correct `lower_bound`.",
+                )
+            if overrides(form, "descents") and source.size < 5:
+                given = (source.rejoined(*each) for each in form.descents(source, target).tolist())
+                true = (m for m in form.moves(source) if form.lower_bound(m, target) < bound)
+                if Counter(given) != Counter(true):
+                    raise CheckFailed(
+                        "`descents` are not the moves that lower `lower_bound`.",
+                        "Correct `descents`, or remove it: the default follows from the bound.",
+                    )
 
 
 def check_steps(model: str | Model) -> None:

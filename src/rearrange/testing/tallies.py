@@ -4,7 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from rearrange.arrays import Ints
+from rearrange.arrays import Ints, Random
+from rearrange.discovery.derived import Derived
 from rearrange.genomes.operations import by_edge, replay
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
@@ -27,6 +28,19 @@ def numbered(problem: Problem, draws: Draws) -> Ints:
     numbers = [known.setdefault(history(problem, draws, row), len(known)) for row in firsts]
     solutions: Ints = np.array(numbers)[writings]
     return solutions
+
+
+def unweighted(problem: Problem, draws: Draws, rng: Random) -> Draws:
+    """Of a pair's scenarios that follow a model's weights, a random part that is uniform."""
+    model, (firsts, writings) = problem.model, distinct(draws)
+    assert isinstance(model, Derived)
+    assert draws.operations is not None
+    weights = np.ones(len(firsts))
+    for place, row in enumerate(firsts):
+        (way,) = history(problem, draws, row)
+        genomes = np.array([genome.partners for genome in way])[:-1]
+        weights[place] = model.weigh(genomes, draws.operations[row, :, None]).prod()
+    return draws[np.flatnonzero(rng.random(len(draws)) * weights[writings] <= weights.min())]
 
 
 def distinct(draws: Draws) -> tuple[Ints, Ints]:

@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from rearrange.arrays import START, Ints
 from rearrange.genomes.arrangement import Arrangement
-from rearrange.genomes.operations import by_edge
+from rearrange.genomes.operations import by_edge, difference
 from rearrange.interfaces.budget import current
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.model import Model
 from rearrange.testing.tallies import distinct, history
 from rearrange.testing.truth import Truth
-from rearrange.testing.verdicts import FITTING, CheckFailed, difference
+from rearrange.testing.verdicts import FITTING, CheckFailed
 
 _MOST_BLOCKS = 1_000_000
 """In all the genomes that are checked. Past that, the other draws are left out."""

@@ -83,21 +83,6 @@ def written(genome: Arrangement) -> str:
     return repr(genome).removeprefix("<Arrangement ").removesuffix(">")
 
 
-def difference(before: Arrangement, after: Arrangement) -> str:
-    """What turns one genome into another, as in `cut 1h-2t, join 1h-2h`."""
-    old, new = set(before.adjacencies), set(after.adjacencies)
-    parts = [
-        f"{verb} {a_few([f'{_extremity(x)}-{_extremity(y)}' for x, y in sorted(pairs)], 4)}"
-        for verb, pairs in (("cut", old - new), ("join", new - old))
-        if pairs
-    ]
-    return "; ".join(parts) or ("no change" if before == after else "read from the other end")
-
-
-def _extremity(number: int) -> str:
-    return f"{number // 2 + 1}{'th'[number % 2]}"
-
-
 def _described(case: Problem | Mapping[str, Arrangement]) -> str:
     if isinstance(case, Problem):
         tree = f", tree {case.tree.newick()}" if case.kind in ("labeling", "tree-scenario") else ""

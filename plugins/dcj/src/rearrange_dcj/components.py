@@ -46,7 +46,7 @@ class Components(NamedTuple):
 
 def components_of(source: Arrangement, target: Arrangement) -> Components:
     """Take the adjacency graph apart, in linear time."""
-    slots, starts, distances, shapes = _rings(source.partners, target.partners)
+    slots, starts, distances, shapes = rings(source.partners, target.partners)
     joining, cutting = (shapes == JOINING).nonzero()[0], (shapes == CUTTING).nonzero()[0]
     return Components(slots, starts, distances, shapes, joining, cutting)
 
@@ -61,7 +61,8 @@ def write_operation(operations: Ints, row: int, xa: int, ya: int, xb: int, yb: i
 
 
 @kernel
-def _rings(source: Ints, target: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+def rings(source: Ints, target: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    """The first four fields of `Components`."""
     size = len(source)
     seen = np.empty(size, np.bool_)
     for extremity in range(size):

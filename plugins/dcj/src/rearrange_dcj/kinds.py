@@ -65,7 +65,7 @@ def _classify(
                     begin = (first + step) * per_step
                     end = (first + min(step + stretches[level], steps)) * per_step
                     _shrink(partners, named, begin, end, far_end, level + 2, marks, mark)
-            kinds[draw, step] = _kind(operations, first + step, reach)
+            kinds[draw, step] = kind_of(operations, first + step, reach)
             rejoin(partners, operations, first + step, CUT, JOIN)
         for step in range(steps - 1, -1, -1):
             rejoin(partners, operations, first + step, JOIN, CUT)
@@ -101,7 +101,8 @@ def _shrink(
 
 
 @inlined
-def _kind(operations: Ints, row: int, reach: Ints) -> int:
+def kind_of(operations: Ints, row: int, reach: Ints) -> int:
+    """`reach` says where the chromosome leads from each extremity of the operation."""
     cuts, opens_circle, cuts_inside = _examine(operations, row, CUT, reach)
     joins, closes_circle, _ = _examine(operations, row, JOIN, reach)
     if not cuts:

@@ -6,7 +6,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from rearrange.plugin import Arrangement, Genome, Ints, Model, Random, a_few
+from rearrange.plugin import Arrangement, Candidates, Genome, Ints, Model, Random, a_few
 
 RING_KINDS = ("excision", "integration", "circularisation", "linearisation")
 
@@ -30,6 +30,21 @@ class DCJ(Model):
         for extremity in range(len(genome.partners)):
             # A copy, so that a genome that is kept does not keep its neighbours in memory.
             yield from (Arrangement(row.copy()) for row in moves_at(genome.partners, extremity))
+
+    def operations(self, genome: Arrangement) -> Ints:
+        from rearrange_dcj.batches import all_operations
+
+        return all_operations(genome.partners)
+
+    def propose(self, genomes: Ints, target: Arrangement, rng: Random) -> Candidates:
+        from rearrange_dcj.batches import propose
+
+        return propose(genomes, target.partners, rng)
+
+    def classify_each(self, genomes: Ints, operations: Ints) -> Ints:
+        from rearrange_dcj.batches import classify_each
+
+        return classify_each(genomes, np.ascontiguousarray(operations, np.int32))
 
     def distance(self, source: Arrangement, target: Arrangement) -> int:
         return _distance_kernel()(source.partners, target.partners)

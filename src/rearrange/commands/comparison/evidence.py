@@ -72,7 +72,7 @@ def examined(problem: Problem, row: Row, run: Timed) -> Trial:
         speed_error=error,
         statistics=summary.shown,
     )
-    tallied = converged and problem.is_parsimony
+    tallied = converged and problem.is_parsimony and not problem.model.is_weighted
     return Trial(
         row,
         summary,

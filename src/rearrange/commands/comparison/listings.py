@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from rearrange.commands.comparison.rows import Row
-from rearrange.report.listings import Listing, number
+from rearrange.report.listings import Listing
 from rearrange.report.summary import Facts
+from rearrange.report.words import number
 from rearrange.results.counts import Count, scientific
 from rearrange.testing.agreement import Mean
 

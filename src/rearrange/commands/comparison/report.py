@@ -7,8 +7,10 @@ from matplotlib.figure import Figure
 
 from rearrange.commands.comparison import listings
 from rearrange.commands.comparison.rows import FALSE_ALARM, Row
+from rearrange.report.colours import BLUE, GREY, ORANGE
+from rearrange.report.labels import label
 from rearrange.report.page import Plot, Section, page
-from rearrange.report.style import BLUE, GREY, ORANGE, WIDTH, label, styled
+from rearrange.report.style import WIDTH, styled
 from rearrange.report.summary import Facts
 from rearrange.testing.verdicts import TOLERANCE
 

@@ -105,7 +105,7 @@ class NeutralReplichores(Hypothesis):
         lengths, total = layout.weights[places], layout.weights.sum()
         begins, rows = np.cumsum(lengths, axis=1) - lengths, np.arange(len(orders))
         positions = []
-        for place, offset in (_carrier(layout, self.origin), _carrier(layout, self.terminus)):
+        for place, offset in map(layout.carrier, (self.origin, self.terminus)):
             at = rows, np.argmax(places == place, axis=1)
             flipped = orders[at] != layout.genome.order[place]
             positions.append(begins[at] + np.where(flipped, lengths[at] - offset, offset))
@@ -130,16 +130,6 @@ def _not_reversals(model: Model) -> str:
 
 def _layout(problem: Problem, node: int) -> Layout:
     return Layout(problem.tree.names[node], problem.genomes[node])
-
-
-def _carrier(layout: Layout, position: int) -> tuple[int, float]:
-    """The place of the block that carries a position, and how far into it that lies. A block takes
-    half of each gap beside it along."""
-    size, first, last_end = layout.sizes[0], layout.spans[0, 0], layout.spans[-1, 1]
-    along = (position - first + (size - last_end + first) / 2) % size
-    ends = np.cumsum(layout.weights)
-    place = min(int(np.searchsorted(ends, along, "right")), len(ends) - 1)
-    return place, float(along - ends[place] + layout.weights[place])
 
 
 def _reverse(

@@ -6,7 +6,8 @@ import numpy as np
 from attrs import asdict, field, filters, frozen
 
 from rearrange.interfaces.problem import Problem
-from rearrange.report.summary import Facts, about_problem, plural
+from rearrange.report.summary import Facts, about_problem
+from rearrange.report.words import plural
 
 LEVEL = 0.05
 

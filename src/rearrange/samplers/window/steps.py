@@ -21,9 +21,10 @@ from rearrange import costs
 from rearrange.arrays import Array, Floats, Ints, Random
 from rearrange.errors import OverBudget
 from rearrange.genomes.arrangement import Arrangement
-from rearrange.genomes.operations import between
+from rearrange.genomes.operations import difference, through
 from rearrange.interfaces.budget import Budget, current
 from rearrange.interfaces.model import Model
+from rearrange.interfaces.move_graph import LISTABLE_BLOCKS
 from rearrange.interfaces.nearer import (
     checked_distance,
     faulty,
@@ -42,6 +43,9 @@ class FromSteps(Stretches):
         self, model: Model, source: Arrangement, target: Arrangement, budget: Budget
     ) -> None:
         self.model, self.source, self.target = model, source, target
+        is_bounded = overrides(model, "lower_bound") and not overrides(model, "distance")
+        if is_bounded and source.size > LISTABLE_BLOCKS:
+            raise OverBudget("past a few blocks it needs a `distance`, and not only a bound.")
         self.distance = checked_distance(model, source, target)
         self._has_steps = overrides(model, "steps")
         self._lists: OrderedDict[tuple[Arrangement, Arrangement], list[Arrangement]] = OrderedDict()
@@ -79,7 +83,9 @@ class FromSteps(Stretches):
         current().check()
         if self._has_steps:
             if not len(steps := self.model.steps(near, far)):
-                raise faulty(self.model, f"`steps` finds none from {near} to {far}")
+                raise faulty(
+                    self.model, f"`steps` finds none with this left to do: {difference(near, far)}"
+                )
             return steps
         if (found := self._lists.get((near, far))) is not None:
             self._lists.move_to_end((near, far))
@@ -92,7 +98,9 @@ class FromSteps(Stretches):
             moves = self._steps(near, end, 0, forward)
             found = [move for move in moves if self.model.distance(move, far) < gap]
             if not found:
-                raise faulty(self.model, f"no move brings {near} nearer to {far}")
+                raise faulty(
+                    self.model, f"no move gets nearer with this to do: {difference(near, far)}"
+                )
         self._lists[near, far] = found
         self._room -= len(found) + 1
         while self._room < 0:
@@ -117,7 +125,9 @@ class FromSteps(Stretches):
         self._follow(way, rng)
         for before, after in pairwise(way):
             if (apart := checked_distance(self.model, before, after)) != 1:
-                raise faulty(self.model, f"`distance` gives {apart} from {before} to {after}")
+                raise faulty(
+                    self.model, f"`distance` gives {apart} for {difference(before, after)}"
+                )
         return np.array([genome.partners for genome in way])[1:]
 
     def redraw(self, scenario: Array, bounds: Ints, rng: Random) -> tuple[Array, Floats]:
@@ -160,11 +170,7 @@ class FromSteps(Stretches):
         return total
 
     def operations(self, scenarios: Array) -> Ints:
-        before = np.roll(scenarios, 1, axis=1)
-        before[:, :1] = self.source.partners
-        size = scenarios.shape[2]
-        operations = between(before.reshape(-1, size), scenarios.reshape(-1, size))
-        return operations.reshape(*scenarios.shape[:2], *operations.shape[1:])
+        return through(self.source, scenarios)
 
 
 class EstimatingChain(WindowChain):

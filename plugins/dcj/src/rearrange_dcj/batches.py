@@ -1,0 +1,160 @@
+"""What derived models and general particles ask of DCJ, for many genomes or operations at once.
+
+A proposal is a sorting operation, drawn about as often as a uniform scenario begins with it. The
+guess at the number of scenarios is the product of u over the components (see `cycles`), times the
+total weight of the matchings of the even paths if all pairs had one gain (see `exchanges`).
+"""
+
+import math
+from functools import cache, lru_cache
+
+import numpy as np
+
+from rearrange.breakpoint_graph import log_u
+from rearrange.kernels import below, inlined, kernel, weighted
+from rearrange.plugin import TELOMERE, Candidates, Floats, Ints, Random
+from rearrange_dcj.components import CUTTING, JOINING, rings, write_operation
+from rearrange_dcj.kinds import kind_of
+from rearrange_dcj.moves import is_name
+
+_TRIES = 4
+_GAIN = 5.0
+_PATHS = 255
+"""More even paths of one side are guessed to be as good as these."""
+
+
+@kernel
+def all_operations(partners: Ints) -> Ints:
+    """Each operation that a genome allows."""
+    size, row = len(partners), 0
+    operations = np.empty((size * (size - 1) // 2, 2, 2, 2), np.int32)
+    for x in range(size):
+        for y in range(x + 1, size):
+            if is_name(partners, x, y):
+                if partners[x] == y:
+                    write_operation(operations, row, x, y, TELOMERE, TELOMERE)
+                else:
+                    write_operation(operations, row, x, partners[x], partners[y], y)
+                row += 1
+    return operations[:row]
+
+
+@kernel
+def classify_each(genomes: Ints, operations: Ints) -> Ints:
+    """The kind of each operation on its genome, by walking on from each of its extremities."""
+    kinds = np.empty(operations.shape[:2], np.int8)
+    reach, marks = np.empty(genomes.shape[1], np.int32), np.full(genomes.shape[1], -1)
+    for row, partners in enumerate(genomes):
+        for number in range(operations.shape[1]):
+            named, mark = operations[row, number].ravel(), 2 * (row * operations.shape[1] + number)
+            for near in named:
+                if near >= 0:
+                    marks[near] = mark
+            for near in named:
+                if near >= 0 and marks[near] == mark:
+                    far = near ^ 1
+                    while far >= 0 and marks[far] < mark:
+                        far = partners[far] ^ 1  # A telomere stays negative.
+                    reach[near], marks[near] = max(far, TELOMERE), mark + 1
+                    if far >= 0:
+                        reach[far], marks[far] = near, mark + 1
+            kinds[row, number] = kind_of(operations[row], number, reach)
+    return kinds
+
+
+def propose(genomes: Ints, target: Ints, rng: Random) -> Candidates:
+    """A few sorting operations for each genome. None may be at the target."""
+    shape = len(genomes), _TRIES
+    found = Candidates(np.empty((*shape, 2, 2, 2), np.int32), np.empty(shape), np.empty(shape))
+    _propose(genomes, target, _scaled_u(len(target) // 2), _log_matchings(), found, rng)
+    return found
+
+
+@lru_cache(maxsize=4)
+def _scaled_u(blocks: int) -> Floats:
+    """u(d) / e^d, by distance."""
+    distances = np.arange(2 * blocks + 2)
+    scaled: Floats = np.exp(log_u(distances) - distances)
+    return scaled
+
+
+@cache
+def _log_matchings() -> Floats:
+    """By the numbers of paths. A path is unmatched, or matched to one of the other side, so
+    W(p, q) = W(p - 1, q) + q g W(p - 1, q - 1)."""
+    table, gains = np.zeros((_PATHS + 1, _PATHS + 1)), np.log(_GAIN * np.arange(1, _PATHS + 1))
+    for p in range(1, _PATHS + 1):
+        table[p, 1:] = np.logaddexp(table[p - 1, 1:], table[p - 1, :-1] + gains)
+    return table
+
+
+@kernel
+def _propose(
+    genomes: Ints, target: Ints, u: Floats, matchings: Floats, found: Candidates, rng: Random
+) -> None:
+    masses = np.empty(len(u))
+    for row, partners in enumerate(genomes):
+        slots, starts, distances, shapes = rings(partners, target)
+        joining, cutting = np.flatnonzero(shapes == JOINING), np.flatnonzero(shapes == CUTTING)
+        p, q = min(len(joining), _PATHS), min(len(cutting), _PATHS)
+        distance, log_count = len(slots) - len(starts), 0.0
+        for each in distances:
+            log_count += math.log(u[each]) if each > 1 else -1.0
+        # The odds of an exchange, where those of a split are the distance.
+        odds = (
+            2 * _GAIN * p * q * math.exp(matchings[p - 1, q - 1] - matchings[p, q])
+            if p * q
+            else 0.0
+        )
+        for number in range(_TRIES):
+            if rng.random() * (distance + odds) < odds:
+                one, other = joining[below(len(joining), rng)], cutting[below(len(cutting), rng)]
+                i, j, factor, chance = _exchange(distances[one], distances[other], u, masses, rng)
+                a, flip = starts[one] + i, below(2, rng)
+                b = starts[other] + (j if flip else distances[other] - 1 - j)
+                chance *= odds / (2 * len(joining) * len(cutting))
+                closes = opens = True
+            else:
+                ring, place = 0, below(distance, rng)
+                while place >= distances[ring]:
+                    ring, place = ring + 1, place - distances[ring]
+                i, j, factor = _split(distances[ring], u, rng)
+                a, b, flip, chance = starts[ring] + i, starts[ring] + j, 0, factor / math.e
+                closes = shapes[ring] == JOINING and j - i == distances[ring]
+                opens = shapes[ring] == CUTTING and j == distances[ring]
+            x, y = slots[b, flip], slots[b, 1 - flip]
+            write_operation(found.operations[row], number, slots[a, 0], slots[a, 1], x, y)
+            found.log_chances[row, number] = math.log(chance / (distance + odds))
+            paths = matchings[p - closes, q - opens]
+            found.log_counts[row, number] = log_count + math.log(factor) + paths
+
+
+@inlined
+def _split(distance: int, u: Floats, rng: Random) -> tuple[int, int, float]:
+    """Two slots of a ring, drawn in proportion to the factor by which their split changes the
+    product of u. Returns that too. Over all splits, it sums to e times the distance."""
+    slots = distance + 1
+    share, lag = rng.random() * distance / slots * u[distance] * math.e, 1
+    while 2 * (lag + 1) <= slots and (share := share - u[lag - 1] * u[distance - lag]) >= 0:
+        lag += 1
+    a = below(slots, rng)
+    b = (a + lag) % slots
+    return min(a, b), max(a, b), u[lag - 1] * u[distance - lag] / u[distance]
+
+
+@inlined
+def _exchange(
+    a: int, b: int, u: Floats, masses: Floats, rng: Random
+) -> tuple[int, int, float, float]:
+    """A slot i of a joining path at the distance `a`, and an adjacency j of a cutting path at `b`.
+    They leave odd paths at i + j and a + b - 1 - i - j. Returns the factor and the chance too."""
+    total = 0.0
+    for first in range(a + b):
+        masses[first] = (
+            (min(a, first) - max(0, first - b + 1) + 1) * u[first] * u[a + b - 1 - first]
+        )
+        total += masses[first]
+    first = weighted(masses, a + b, total, rng)
+    least = max(0, first - b + 1)
+    i, left = least + below(min(a, first) - least + 1, rng), u[first] * u[a + b - 1 - first]
+    return i, first - i, left / (u[a] * u[b]), left / total
