@@ -226,3 +226,20 @@ def test_raw_genes_given_as_blocks_are_pointed_out():
 def test_reading_stops_at_the_time_limit():
     with Budget(deadline=0).in_force(), pytest.raises(rearrange.OutOfTime):
         parse_genomes(">a\n1 2 $\n>b\n2 1 $\n")
+
+
+@pytest.mark.parametrize("model", ["dcj", "restricted-dcj"])
+@pytest.mark.parametrize("pick", ["whole,draft", "draft,whole", None])
+def test_an_inversion_across_scaffold_ends_is_still_an_inversion(model, pick):
+    order = [*range(1, 6), *range(-15, -5), *range(16, 21)]
+    draft = "".join(
+        f"# scaffold{at}\n{' '.join(map(str, order[at : at + size]))} $\n"
+        for at, size in ((0, 7), (7, 1), (8, 1), (9, 1), (10, 1), (11, 9))
+    )
+    whole = cut_up([20], "")
+    genomes = parse_genomes(f">whole\n{whole}>other\n{whole}>draft\n{draft}")
+    posing = {"pick": pick} if pick else {"tree": parse_tree("(whole,other,draft);")}
+    problem = "pairwise" if pick else "tree-scenario"
+    found = rearrange.sample(genomes, model, problem=problem, n=50, seed=1, **posing).statistics
+    assert {kind: each.mean for (kind,), each in found["kinds"].items()} == {"inversion": 1}
+    assert found["scaffold_ends"]["draft"].mean == 5

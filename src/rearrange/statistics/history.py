@@ -16,6 +16,7 @@ from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.model import Model
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.scenarios import kinds_backwards, operation_kinds
+from rearrange.statistics.assembly_gaps import across_gaps
 from rearrange.statistics.root import joined_branches, root_branch
 
 
@@ -48,7 +49,7 @@ def history(problem: Problem, draws: Draws) -> History:
     kinds = np.zeros(len(draw), np.int16)
     if len(problem.model.kinds) > 1:
         kinds = operation_kinds(problem, draws)
-        kinds = kinds[kinds >= 0]
+        kinds = across_gaps(problem, draws, kinds[kinds >= 0])
     steps = np.array([problem.model.kind_costs.get(each, 1) for each in kind_names(problem.model)])
     begins = ~scaffold_ends(problem, draws) | (steps[kinds] > 1)
     for kind in np.flatnonzero(steps > 1):
@@ -75,7 +76,8 @@ def across_the_root(problem: Problem, draws: Draws) -> tuple[History, Ints]:
     if root := root_branch(problem):
         kinds, turned = events.kind.copy(), events.node == root.outgroup
         if len(problem.model.kinds) > 1:
-            kinds[turned] = kinds_backwards(problem, draws, root.outgroup)[events.first[turned]]
+            undone = across_gaps(problem, draws, kinds_backwards(problem, draws, root.outgroup))
+            kinds[turned] = undone[events.first[turned]]
         events = events._replace(node=joined_branches(problem)[0][events.node], kind=kinds)
     return events, operations
 
