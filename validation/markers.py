@@ -1,7 +1,8 @@
-"""Hold blocks from noisy markers to a simulated truth: `python validation/markers.py [SEEDS]`.
+"""Hold blocks from markers to a known truth: `python validation/markers.py [SEEDS [MODEL]]`.
 
 Of each genome's markers, 4% are missing, 1% repeated and 1% misplaced. Breakpoints fall anywhere,
-so some events are below any resolution. The history is a best labeling under DCJ.
+so some events are below any resolution. The history is a best labeling, by default under
+restricted DCJ.
 """
 
 import logging
@@ -21,7 +22,9 @@ SETTINGS = [(6, 5000, 30, 60), (6, 2000, 20, 60), (12, 5000, 30, 200), (40, 5000
 SHARES = (0.6, 0.1, 0.15, 0.15)
 
 
-def trial(setting: tuple[int, int, int, int], stranded: bool, seed: int) -> tuple[float, int, int]:
+def trial(
+    setting: tuple[int, int, int, int], stranded: bool, seed: int, model: str
+) -> tuple[float, int, int]:
     """Events found over true ones; ancestors more than one chromosome out; and all ancestors."""
     leaves, markers, chromosomes, total = setting
     rng = np.random.default_rng(seed)
@@ -34,7 +37,7 @@ def trial(setting: tuple[int, int, int, int], stranded: bool, seed: int) -> tupl
             table = busco_table(observed(at[leaf], rng), markers, stranded)
             Path(folder, f"{tree.names[leaf]}.tsv").write_text(table)
         genomes = rearrange.blocks(folder)
-    best = rearrange.sample(genomes, "dcj", tree=tree, n=1, seed=seed)[0]
+    best = rearrange.sample(genomes, model, tree=tree, problem="labeling", n=1, seed=seed)[0]
     # The root may lie anywhere between its two children, so no method can find it.
     errors = [
         len(genome.sequences) - len(at[tree.names.index(name)])
@@ -47,12 +50,15 @@ def trial(setting: tuple[int, int, int, int], stranded: bool, seed: int) -> tupl
 if __name__ == "__main__":
     logging.disable()
     seeds = range(int(sys.argv[1]) if len(sys.argv) > 1 else 10)
+    model = sys.argv[2] if len(sys.argv) > 2 else "restricted-dcj"
     print(
         "genomes markers events strands | found/true: mean, least, most | ancestors out by over 1"
     )
     for setting in SETTINGS:
         for stranded in (True, False):
-            ratios, out, ancestors = np.array([trial(setting, stranded, seed) for seed in seeds]).T
+            ratios, out, ancestors = np.array(
+                [trial(setting, stranded, seed, model) for seed in seeds]
+            ).T
             print(
                 f"{setting[0]:7} {setting[1]:7} {setting[3]:6} {stranded!s:>7} | "
                 f"{ratios.mean():.3f} {ratios.min():.3f} {ratios.max():.3f} | "
