@@ -8,11 +8,16 @@ from flint import fmpz
 
 import rearrange
 from rearrange.breakpoint_graph.cycles import interleaved_scenarios, log_interleaved_scenarios
+from rearrange.breakpoint_graph.residues import (
+    MOST_BITS,
+    PRIME_BITS,
+    _largest_primes,
+    from_residues,
+)
 from rearrange.plugin import Budget, OverBudget, prepared
 from rearrange.testing import check_count
 from rearrange_dcj.pairwise import total_weight
 from rearrange_dcj.pairwise.exchanges import exact_gain, exchanging_scenarios, gains
-from rearrange_dcj.pairwise.residues import MOST_BITS, PRIME_BITS, _largest_primes, from_residues
 
 
 def u(d):

@@ -1,5 +1,6 @@
 import json
 import math
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -100,8 +101,10 @@ def test_estimates_are_unbiased_even_from_tiny_populations(to_identity, order):
     assert abs(ratios.mean() - 1) < 4.5 * error < 0.35
 
 
-def test_estimates_agree_with_long_runs(shared):
-    for line in (shared / "cases/estimates.jsonl").read_text().splitlines():
+def test_estimates_agree_with_long_runs():
+    for line in (
+        (Path(__file__).parents[3] / "tests/cases/estimates.jsonl").read_text().splitlines()
+    ):
         case = json.loads(line)
         genomes = rearrange.parse_genomes(case["genomes"])
         found = rearrange.count(genomes, "reversal", seed=1, precision=0.08)

@@ -13,4 +13,9 @@ from .medians.sampler import BranchAndBound as BranchAndBound
 from .medians.sampler import Median as Median
 from .medians.sampler import Solver as Solver
 from .medians.sampler import check_listable as check_listable
+from .residues import MOST_BITS as MOST_BITS
+from .residues import PRIME_BITS as PRIME_BITS
+from .residues import from_residues as from_residues
+from .residues import primes_for as primes_for
+from .residues import with_residues as with_residues
 from .splits import draw_splits as draw_splits

@@ -16,11 +16,11 @@ def sorting_scenario(
 
     It is not a uniform draw; `rearrange.sample` makes those.
     """
-    from rearrange_reversal.diagram import diagram_of, operations_of
-    from rearrange_reversal.sorting import sorting_moves
+    from rearrange_reversal.layout import graph_of, operations_of
+    from rearrange_reversal.pairwise.sorting import sorting_moves
 
     start, end = _posed(source, target, shared_blocks).pair
-    moves = sorting_moves(diagram_of(start, end), np.random.default_rng(seed))
+    moves = sorting_moves(graph_of(start, end), np.random.default_rng(seed))
     spans = Reversal().spans(start, operations_of(moves)[None])[0]
     return [(first, last) for first, last in spans.tolist()]
 
@@ -36,33 +36,33 @@ def breakpoint_graph(source: Genome, target: Genome, *, shared_blocks: bool = Fa
     """
     import networkx
 
-    from rearrange_reversal.diagram import diagram_of
-    from rearrange_reversal.distance import blank_survey, examine
+    from rearrange_reversal.distance import blank_records, examine
+    from rearrange_reversal.layout import graph_of
 
     problem = _posed(source, target, shared_blocks)
-    points, mate = diagram = diagram_of(*problem.pair)
-    survey = blank_survey(diagram.gaps)
-    splits, penalty, _ = examine(mate, survey)
-    components = survey[survey["component"]]
-    unoriented = components["good"] == 0
+    points, mate = laid_out = graph_of(*problem.pair)
+    records = blank_records(laid_out.edges)
+    splits, penalty, _ = examine(mate, records)
+    components = records[records["component"]]
+    unoriented = components["oriented"] == 0
     in_hurdle = unoriented & (components["runs"] == 1)
-    hurdles = len(np.unique(survey["component"][in_hurdle]))
+    hurdles = len(np.unique(records["component"][in_hurdle]))
     graph = networkx.MultiGraph(
         distance=splits + penalty,
-        cycles=diagram.gaps - splits,
+        cycles=laid_out.edges - splits,
         hurdles=hurdles,
         fortress=penalty > hurdles,
     )
-    about_gaps = {
-        "cycle": np.unique(survey["cycle"], return_inverse=True)[1].tolist(),
-        "component": np.unique(survey["component"], return_inverse=True)[1].tolist(),
+    about_edges = {
+        "cycle": np.unique(records["cycle"], return_inverse=True)[1].tolist(),
+        "component": np.unique(records["component"], return_inverse=True)[1].tolist(),
         "unoriented": unoriented.tolist(),
         "hurdle": in_hurdle.tolist(),
     }
     frame = {START: "start", TELOMERE: "end"}
     names = [frame.get(x) or problem.blocks[x >> 1] + "th"[x & 1] for x in points.tolist()]
     for position, name in enumerate(names):
-        about = {key: values[position // 2] for key, values in about_gaps.items()}
+        about = {key: values[position // 2] for key, values in about_edges.items()}
         graph.add_node(name, position=position, **about)
     for position, other in enumerate(mate.tolist()):
         graph.add_edge(names[position], names[position ^ 1], key="source")

@@ -41,23 +41,23 @@ class Reversal(SingleChromosome):
 
     def steps(self, source: Arrangement, target: Arrangement) -> Ints:
         """All sorting reversals, ordered by their spans, in about quadratic time."""
-        from rearrange_reversal.diagram import diagram_of, operations_of
+        from rearrange_reversal.layout import graph_of, operations_of
         from rearrange_reversal.steps import moves_of
 
-        points, mate = diagram_of(source, target)
+        points, mate = graph_of(source, target)
         codes = _sorting_codes(mate)
         codes.sort()
         return operations_of(moves_of(points, codes))
 
     def count_steps(self, source: Arrangement, target: Arrangement) -> int:
         """The number of sorting reversals."""
-        from rearrange_reversal.diagram import diagram_of
+        from rearrange_reversal.layout import graph_of
 
-        return len(_sorting_codes(diagram_of(source, target).mate))
+        return len(_sorting_codes(graph_of(source, target).mate))
 
     def wander(self, start: Arrangement, steps: int, rng: Random) -> Ints:
         """A scenario of uniform reversals."""
-        from rearrange_reversal.diagram import operations_of
+        from rearrange_reversal.layout import operations_of
         from rearrange_reversal.replaying import laid_out, random_moves
 
         points, _ = laid_out(start.partners)
@@ -70,14 +70,14 @@ class Reversal(SingleChromosome):
 
     def spans(self, start: Arrangement, scenarios: Ints) -> Ints:
         """The first and last position flipped. A circle is read forward from its first block."""
-        from rearrange_reversal.replaying import gaps_cut, laid_out
+        from rearrange_reversal.replaying import edges_cut, laid_out
 
         _, where = laid_out(start.partners)
         spans = np.empty((*scenarios.shape[:2], 2), np.int32)
         batch = max(1, _POINTS_PER_CALL // (1 + scenarios.shape[1] ** 2))
         for done in range(0, len(scenarios), batch):
             rows = slice(done, done + batch)
-            spans[rows] = gaps_cut(where, np.ascontiguousarray(scenarios[rows], np.int32))
+            spans[rows] = edges_cut(where, np.ascontiguousarray(scenarios[rows], np.int32))
         spans += np.array([2, 1] if _is_circular(start) else [1, 0], np.int32)
         return spans
 
@@ -88,8 +88,8 @@ def _sorting_codes(mate: Ints) -> Ints:
     outlook = outlook_of(mate)
     most = current().allows(_MOST_STEPS)
     if outlook.splits < most and outlook.work <= current().allows(_MOST_LISTING_WORK):
-        room = min(outlook.most_steps + 1 if outlook.penalty else outlook.splits + 1, most)
-        if len(codes := sorting_codes(mate, room)) < room:
+        capacity = min(outlook.most_steps + 1 if outlook.penalty else outlook.splits + 1, most)
+        if len(codes := sorting_codes(mate, capacity)) < capacity:
             return codes
     raise OverBudget(
         f"At a distance of {outlook.distance:,}, there are too many reversals to go through. "

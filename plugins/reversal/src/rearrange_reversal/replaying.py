@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rearrange.kernels import below, copy_into, inlined, kernel
+from rearrange.kernels import below, copy_into, internal_inlined, kernel
 from rearrange.plugin import CUT, TELOMERE, Ints, Random
-from rearrange_reversal.diagram import (
+from rearrange_reversal.layout import (
     flip,
     lay_out,
     mirror,
@@ -34,7 +34,7 @@ def named_moves(points: Ints, scenarios: Ints) -> Ints:
     return moves
 
 
-@inlined
+@internal_inlined
 def rejoin(partners: Ints, move: Ints) -> None:
     """Make a move on a table of partners."""
     a, b, c, d = move[0], move[1], move[2], move[3]
@@ -44,9 +44,9 @@ def rejoin(partners: Ints, move: Ints) -> None:
 @kernel
 def random_moves(points: Ints, steps: int, rng: Random) -> Ints:
     """Apply uniform reversals to the points, and return them as moves."""
-    moves, gaps = np.empty((steps, 4), np.int32), len(points) // 2
+    moves, edges = np.empty((steps, 4), np.int32), len(points) // 2
     for step in range(steps):
-        one, other = below(gaps, rng), below(gaps - 1, rng)
+        one, other = below(edges, rng), below(edges - 1, rng)
         left, right = (one, other + 1) if other >= one else (other, one)
         name_move(points, left, right, moves[step])
         flip(points, left, right)
@@ -54,13 +54,13 @@ def random_moves(points: Ints, steps: int, rng: Random) -> Ints:
 
 
 @kernel
-def gaps_cut(where: Ints, scenarios: Ints) -> Ints:
-    """The two gaps of each reversal in a batch of scenarios, in the genome of its moment.
+def edges_cut(where: Ints, scenarios: Ints) -> Ints:
+    """The two black edges of each reversal in a batch of scenarios, in the genome of its moment.
 
     Only one point of each cut is followed, so the cost does not grow with the number of blocks.
     """
     draws, steps, _, width, _ = scenarios.shape
-    gaps, positions = np.empty((draws, steps, 2), np.int32), np.empty(2 * steps, np.int32)
+    edges, positions = np.empty((draws, steps, 2), np.int32), np.empty(2 * steps, np.int32)
     for draw in range(draws):
         for step in range(steps):
             positions[2 * step + 1] = where[TELOMERE]  # Operations need not name that cut.
@@ -73,6 +73,6 @@ def gaps_cut(where: Ints, scenarios: Ints) -> Ints:
         for step in range(steps):
             one, other = positions[2 * step] >> 1, positions[2 * step + 1] >> 1
             left, right = min(one, other), max(one, other)
-            gaps[draw, step, 0], gaps[draw, step, 1] = left, right
+            edges[draw, step, 0], edges[draw, step, 1] = left, right
             mirror(positions[2 * step + 2 :], left, right)
-    return gaps
+    return edges

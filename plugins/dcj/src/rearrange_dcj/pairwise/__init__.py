@@ -7,7 +7,7 @@ from attrs import frozen
 from rearrange.plugin import Budget, Problem, Random, Sampler, Solutions
 
 if TYPE_CHECKING:
-    from rearrange_dcj.pairwise.even_paths import Pair
+    from rearrange_dcj.pairwise.even_paths import MatchingProblem
 
 
 @frozen
@@ -59,8 +59,8 @@ class Swap(Sampler):
         return SwapChain(_pair(problem))
 
 
-def _pair(problem: Problem) -> "Pair":
+def _pair(problem: Problem) -> "MatchingProblem":
     from rearrange_dcj.components import components_of
-    from rearrange_dcj.pairwise.even_paths import Pair
+    from rearrange_dcj.pairwise.even_paths import MatchingProblem
 
-    return Pair.of(components_of(*problem.pair))
+    return MatchingProblem.of(components_of(*problem.pair))

@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from attrs import frozen
 
-from rearrange.kernels import below, inlined
+from rearrange.kernels import below, internal_inlined
 from rearrange.plugin import Floats, Ints, Random
 from rearrange_dcj.components import Components
 from rearrange_dcj.pairwise.exchanges import gains
@@ -71,7 +71,7 @@ class EvenPaths:
         return gains(np.array(self.rows.distances), np.array(self.columns.distances))
 
 
-class Pair(NamedTuple):
+class MatchingProblem(NamedTuple):
     """What the samplers need to know about two genomes."""
 
     components: Components
@@ -95,7 +95,7 @@ class Pair(NamedTuple):
         return cls(components, EvenPaths(first, second), rows, columns)
 
 
-@inlined
+@internal_inlined
 def next_state(digits: Ints, counts: Ints) -> int:
     """Step a state's digits to those of the next state. Returns the class whose digit rose."""
     lowest = 0
@@ -106,7 +106,7 @@ def next_state(digits: Ints, counts: Ints) -> int:
     return lowest
 
 
-@inlined
+@internal_inlined
 def take(pool: Ints, first: int, free: int, rng: Random) -> int:
     """Draw one of `pool[first : first + free]`, and move it to the end of that range."""
     drawn, last = first + below(free, rng), first + free - 1

@@ -12,7 +12,7 @@ import numpy as np
 from rearrange.breakpoint_graph import interleaved_scenarios
 from rearrange.plugin import Budget, Draws, Independent, OverBudget, Random
 from rearrange_dcj import costs
-from rearrange_dcj.pairwise.even_paths import Pair
+from rearrange_dcj.pairwise.even_paths import MatchingProblem
 from rearrange_dcj.pairwise.matching_table import (
     MatchingTable,
     draw_matchings,
@@ -26,7 +26,7 @@ from rearrange_dcj.pairwise.total_weight import seconds_to_sum, total_weight
 class ExactScenarios(Independent):
     """The scenarios of a pair whose table of matchings fits the budget."""
 
-    def __init__(self, pair: Pair, budget: Budget) -> None:
+    def __init__(self, pair: MatchingProblem, budget: Budget) -> None:
         self._pair = pair
         self._exchanges = len(pair.columns) > 0
         self._seconds_to_count = budget.allows(10, 600) + 1

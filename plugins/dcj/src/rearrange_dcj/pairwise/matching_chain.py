@@ -16,7 +16,7 @@ from rearrange.breakpoint_graph import log_interleaved_scenarios
 from rearrange.kernels import below, kernel
 from rearrange.plugin import Chain, Draws, Floats, Ints, Random, log_mean
 from rearrange_dcj import costs
-from rearrange_dcj.pairwise.even_paths import UNMATCHED, Pair
+from rearrange_dcj.pairwise.even_paths import UNMATCHED, MatchingProblem
 from rearrange_dcj.pairwise.scenarios import draw_scenarios
 from rearrange_dcj.pairwise.weight_estimate import MeanField, mean_field, weigh_matchings
 
@@ -30,7 +30,7 @@ class _Weights(NamedTuple):
     column_classes: Ints
 
 
-def dispersed_matching(pair: Pair, number: int, rng: Random) -> Ints:
+def dispersed_matching(pair: MatchingProblem, number: int, rng: Random) -> Ints:
     """A start for chain `number`: no path matched, or as many as can be, or half of that."""
     rows, columns = len(pair.rows), len(pair.columns)
     size = min(rows, columns) * (0, 2, 1, 2)[number % 4] // 2
@@ -44,7 +44,7 @@ class MatchingChain(Chain[Ints]):
 
     cost = costs.CHAIN_STEP
 
-    def __init__(self, pair: Pair) -> None:
+    def __init__(self, pair: MatchingProblem) -> None:
         self._pair = pair
         rows, columns = pair.paths.rows, pair.paths.columns
         fewer = min(rows.size, columns.size)

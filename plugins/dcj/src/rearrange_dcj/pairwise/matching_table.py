@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import inlined, kernel, weighted
+from rearrange.kernels import internal_inlined, kernel, weighted
 from rearrange.plugin import Floats, Ints, Random, current
 from rearrange_dcj.pairwise.even_paths import UNMATCHED, EvenPaths, next_state, take
 
@@ -58,7 +58,7 @@ def _fill(table: MatchingTable, begin: int, end: int, free: Ints) -> None:
         logs[row, state] = logs[row + 1, state] + np.log(_choices(table, row, state, free, odds))
 
 
-@inlined
+@internal_inlined
 def _choices(table: MatchingTable, row: int, state: int, free: Ints, odds: Floats) -> float:
     """Fill in the odds that the row takes a column of each class, or none. Returns their sum."""
     logs, gains, _, strides = table

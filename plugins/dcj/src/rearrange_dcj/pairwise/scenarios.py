@@ -9,13 +9,13 @@ three. The components' scenarios are then interleaved uniformly.
 import numpy as np
 
 from rearrange.breakpoint_graph import draw_splits
-from rearrange.kernels import below, inlined, kernel
+from rearrange.kernels import below, internal_inlined, kernel
 from rearrange.plugin import Ints, Random
 from rearrange_dcj.components import CUTTING, Components, write_operation
-from rearrange_dcj.pairwise.even_paths import UNMATCHED, Pair
+from rearrange_dcj.pairwise.even_paths import UNMATCHED, MatchingProblem
 
 
-def draw_scenarios(pair: Pair, matchings: Ints, rng: Random) -> Ints:
+def draw_scenarios(pair: MatchingProblem, matchings: Ints, rng: Random) -> Ints:
     """One scenario for each matching."""
     scenarios = np.empty((len(matchings), pair.components.distance, 2, 2, 2), np.int32)
     _draw(pair.components, pair.rows, pair.columns, matchings, scenarios, rng)
@@ -40,7 +40,7 @@ def _draw(
         _interleave(planned, owners, cursors, scenarios[draw], rng)
 
 
-@inlined
+@internal_inlined
 def _plan(
     components: Components,
     mates: Ints,
@@ -74,7 +74,7 @@ def _plan(
             done += 1
 
 
-@inlined
+@internal_inlined
 def _lay(slots: Ints, start: int, count: int, backward: bool, ring: Ints, at: int) -> None:
     for k in range(count):
         if backward:
@@ -84,7 +84,7 @@ def _lay(slots: Ints, start: int, count: int, backward: bool, ring: Ints, at: in
             ring[at + k, 0], ring[at + k, 1] = slots[start + k, 0], slots[start + k, 1]
 
 
-@inlined
+@internal_inlined
 def _play(ring: Ints, splits: Ints, steps: int, planned: Ints, at: int) -> bool:
     """Apply the splits, and record the two slots that each finds. True if two caps meet."""
     caps_meet = False
@@ -98,7 +98,7 @@ def _play(ring: Ints, splits: Ints, steps: int, planned: Ints, at: int) -> bool:
     return caps_meet
 
 
-@inlined
+@internal_inlined
 def _interleave(planned: Ints, owners: Ints, cursors: Ints, scenario: Ints, rng: Random) -> None:
     """Give each step to a ring drawn without replacement from `owners`."""
     for step in range(len(owners)):

@@ -15,11 +15,11 @@ from typing import Any
 
 import numpy as np
 
-from rearrange.kernels import below, inlined, kernel
+from rearrange.kernels import below, internal_inlined, kernel
 from rearrange.plugin import CUT, TELOMERE, Chain, Ints, Random
 from rearrange_dcj import costs
 from rearrange_dcj.components import write_operation
-from rearrange_dcj.pairwise.even_paths import Pair
+from rearrange_dcj.pairwise.even_paths import MatchingProblem
 from rearrange_dcj.pairwise.matching_chain import dispersed_matching
 from rearrange_dcj.pairwise.scenarios import draw_scenarios
 
@@ -34,7 +34,7 @@ class SwapChain(Chain[Ints]):
 
     cost = costs.CHAIN_STEP
 
-    def __init__(self, pair: Pair) -> None:
+    def __init__(self, pair: MatchingProblem) -> None:
         self._pair = pair
         self.score = pair.components.distance
         self.unique = self.score <= 1
@@ -72,7 +72,7 @@ def _advance(state: Ints, steps: int, rng: Random) -> None:
         (state[k + 1, 0], state[k + 1, 1]), (state[k + 1, 2], state[k + 1, 3]) = second
 
 
-@inlined
+@internal_inlined
 def _redrawn(first: Operation, second: Operation, choice: int) -> tuple[Operation, Operation]:
     """Two operations with the same effect. Each answer has an equal share of the six choices."""
     linked, ring = _common_ring(first, second)
@@ -90,7 +90,7 @@ def _redrawn(first: Operation, second: Operation, choice: int) -> tuple[Operatio
     return (second, first) if choice & 1 else (first, second)
 
 
-@inlined
+@internal_inlined
 def _common_ring(first: Operation, second: Operation) -> tuple[bool, Ring]:
     """Whether the second operation takes a slot that the first made, and if so their ring."""
     a, b = first
@@ -106,7 +106,7 @@ def _common_ring(first: Operation, second: Operation) -> tuple[bool, Ring]:
     return False, (a, b, b)
 
 
-@inlined
+@internal_inlined
 def _sorting(ring: Ring, choice: int) -> tuple[Operation, Operation]:
     """One of the three scenarios of a ring, by the slot that the first operation leaves alone."""
     a, b, c = ring
@@ -115,7 +115,7 @@ def _sorting(ring: Ring, choice: int) -> tuple[Operation, Operation]:
     return (a, b), ((a[0], b[1]), c)
 
 
-@inlined
+@internal_inlined
 def _join_and_cut(join: Slot, cut: Slot, choice: int) -> tuple[Operation, Operation]:
     """One of the six ways to join two telomeres and cut one adjacency.
 
@@ -128,23 +128,23 @@ def _join_and_cut(join: Slot, cut: Slot, choice: int) -> tuple[Operation, Operat
     return (second, first) if choice == 0 else (first, second)
 
 
-@inlined
+@internal_inlined
 def _made(operation: Operation) -> Operation:
     (xa, ya), (xb, yb) = operation
     return (xa, yb), (xb, ya)
 
 
-@inlined
+@internal_inlined
 def _has_empty(slots: Operation) -> bool:
     """Whether one of the two slots holds two caps."""
     return min(max(slots[0]), max(slots[1])) < 0
 
 
-@inlined
+@internal_inlined
 def _filled(slots: Operation) -> Slot:
     return slots[1] if slots[0][0] < 0 else slots[0]
 
 
-@inlined
+@internal_inlined
 def _flipped(slot: Slot) -> Slot:
     return slot[1], slot[0]

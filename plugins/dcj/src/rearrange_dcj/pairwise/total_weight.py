@@ -20,13 +20,12 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq, fmpz
 
-from rearrange.breakpoint_graph import cycle_scenarios
-from rearrange.kernels import inlined, kernel
+from rearrange.breakpoint_graph import MOST_BITS, PRIME_BITS, cycle_scenarios, from_residues
+from rearrange.kernels import internal_inlined, kernel
 from rearrange.plugin import Floats, Ints, current
 from rearrange_dcj import costs
 from rearrange_dcj.pairwise.even_paths import EvenPaths, Side, next_state
 from rearrange_dcj.pairwise.exchanges import exact_gain
-from rearrange_dcj.pairwise.residues import MOST_BITS, PRIME_BITS, from_residues
 
 _TABLE_ENTRIES = 8_000_000
 """Fewer primes are taken at a time if G would be larger than this."""
@@ -186,7 +185,7 @@ def _fill(terms: _Terms, table: Floats, begin: int, end: int, matched: Ints, tot
             table[state, k] = _reduced(sums[k], primes[k], reciprocals[k])
 
 
-@inlined
+@internal_inlined
 def _reduced(value: float, prime: float, reciprocal: float) -> float:
     """The residue nearest to zero."""
     residue: float = value - prime * np.rint(value * reciprocal)

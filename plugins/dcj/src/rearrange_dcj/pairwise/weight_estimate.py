@@ -8,6 +8,7 @@ Sinkhorn's method does. One matching costs paths x classes.
 """
 
 import math
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +17,7 @@ from rearrange.kernels import kernel, weighted
 from rearrange.plugin import Floats, Ints, Random
 from rearrange_dcj.pairwise.even_paths import UNMATCHED, EvenPaths, take
 
-_ROUNDS = 100
+_ROUNDS, _SETTLED = 100, 0.01
 
 
 class MeanField(NamedTuple):
@@ -33,6 +34,7 @@ class MeanField(NamedTuple):
     """How many paths of each class stay unmatched, on average."""
 
 
+@lru_cache(maxsize=1024)
 def mean_field(paths: EvenPaths) -> MeanField:
     """Fit x and y, each class's chance to stay unmatched, so that two paths match with the chance
     x gain y."""
@@ -46,12 +48,14 @@ def mean_field(paths: EvenPaths) -> MeanField:
     )
     y = np.ones(len(counts))
     for _ in range(_ROUNDS):
-        x = 1 / (1 + gains @ (counts * y))
+        earlier, x = y, 1 / (1 + gains @ (counts * y))
         y = 1 / (1 + (choosing * x) @ gains)
         # Trading x for y barely changes the fit, so alternating alone settles that slowly. The
         # numbers left unmatched must differ by the surplus, which settles it at once.
         left, spare = choosing @ x, counts @ y
         y *= (surplus + math.sqrt(surplus**2 + 4 * left * spare)) / (2 * spare)
+        if np.abs(y / earlier - 1).max() < _SETTLED:
+            break
     odds = gains * (counts * y)
     chances = np.ascontiguousarray(odds / (1 + odds.sum(axis=1, keepdims=True)))
     return MeanField(small.classes, counts, np.ascontiguousarray(gains), chances, counts * y)

@@ -31,7 +31,7 @@ from rearrange.plugin import (
 from rearrange_dcj import costs
 from rearrange_dcj.components import Components, components_of
 from rearrange_dcj.restricted.parts import Parts, parts_of
-from rearrange_dcj.restricted.table import Table, too_entangled
+from rearrange_dcj.restricted.table import VolumeTable, too_entangled
 
 _SECONDS, _INSISTING_SECONDS = 2, 60
 _MOST_DISTANCE = 40
@@ -58,7 +58,7 @@ class ExactRestricted(Independent):
             raise too_entangled()
         self.score = components.distance
         self.cost = 3 * costs.DRAWN_OPERATION * (self.score + 1)
-        table, pairs = Table(seconds, budget), list(short_pairs(components, parts, target))
+        table, pairs = VolumeTable(seconds, budget), list(short_pairs(components, parts, target))
         roots = [table.number(pair.source, pair.target) for pair in pairs]
         self._by_events = _by_events(table, roots)
         self._table = table.packed()
@@ -79,7 +79,7 @@ class ExactRestricted(Independent):
         return Draws.of_pair(in_time_order(operations, times))
 
 
-def _by_events(table: Table, roots: list[int]) -> dict[int, int]:
+def _by_events(table: VolumeTable, roots: list[int]) -> dict[int, int]:
     """For some parts together: the number of scenarios with each number of events."""
     volume, lowest = fmpq_poly([1]), 0
     for root, copies in Counter(roots).items():

@@ -47,7 +47,7 @@ PARTICLE = np.dtype(
 )
 
 
-class Particles(NamedTuple):
+class ParticleArrays(NamedTuple):
     """The first axis is the particle, or the step and then the particle."""
 
     records: Array
@@ -59,7 +59,7 @@ class Particles(NamedTuple):
 
 
 @internal
-def advance(particles: Particles, step: int, left: int, u: Floats, rng: Random) -> None:
+def advance(particles: ParticleArrays, step: int, left: int, u: Floats, rng: Random) -> None:
     """Resample, and let each living particle take a step, with `left` to go in its part."""
     records, entries, choices, parents, scores = particles
     for index, record in enumerate(records):

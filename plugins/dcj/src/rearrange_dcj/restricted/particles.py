@@ -26,7 +26,7 @@ from rearrange.plugin import (
 )
 from rearrange_dcj import costs
 from rearrange_dcj.components import CUTTING, Components, components_of, write_operation
-from rearrange_dcj.pairwise.even_paths import UNMATCHED, Pair
+from rearrange_dcj.pairwise.even_paths import UNMATCHED, MatchingProblem
 from rearrange_dcj.pairwise.weight_estimate import mean_field, weigh_matchings
 from rearrange_dcj.restricted.growth import (
     END,
@@ -35,7 +35,7 @@ from rearrange_dcj.restricted.growth import (
     RETURNS,
     X_CAP,
     Y_CAP,
-    Particles,
+    ParticleArrays,
     advance,
     close_cycle,
     look_ahead,
@@ -44,7 +44,7 @@ from rearrange_dcj.restricted.locations import MOST_SLOTS
 from rearrange_dcj.restricted.parts import parts_of
 
 
-class Plan(NamedTuple):
+class SortingPlan(NamedTuple):
     """The parts in the order in which they are sorted: the largest first."""
 
     starts: Ints
@@ -85,7 +85,7 @@ class RestrictedProposal(Proposal):
         self.distance = int(sizes[sizes > 1].sum())
         self.room = 3 * int(sizes.max(initial=0)) + 2 * int(distances.max(initial=0)) + 4
         lengths = np.arange(2 * distances.max(initial=0) + 2)
-        self.plan = Plan(
+        self.plan = SortingPlan(
             components.starts[order],
             distances,
             components.shapes[order],
@@ -99,7 +99,7 @@ class RestrictedProposal(Proposal):
         self.particle_seconds = costs.restricted_particle(sizes[sizes > 1])
         self.particle_bytes = 16 * self.room + 12 * self.distance + 64
         self._places = np.argsort(order)
-        self._pair = Pair.of(components)
+        self._pair = MatchingProblem.of(components)
         self._fit = mean_field(self._pair.paths) if len(self._pair.columns) else None
 
     def grow(self, size: int, rng: Random) -> Population:
@@ -108,10 +108,10 @@ class RestrictedProposal(Proposal):
             _grow(self.plan, matchings, particles, begin, end, rng)
         return Population(particles.records["log_weight"], particles.choices, particles.parents)
 
-    def _blank(self, size: int) -> Particles:
+    def _blank(self, size: int) -> ParticleArrays:
         records = np.zeros(size, PARTICLE)
         records["events"] = self.components.distance
-        return Particles(
+        return ParticleArrays(
             records,
             np.empty((size, 4, self.room), np.int32),
             np.empty((self.distance, size, 2), np.int32),
@@ -172,7 +172,12 @@ class RestrictedParticles(ParticleChain):
 
 @borrowing
 def _grow(
-    plan: Plan, matchings: Matchings, particles: Particles, begin: int, end: int, rng: Random
+    plan: SortingPlan,
+    matchings: Matchings,
+    particles: ParticleArrays,
+    begin: int,
+    end: int,
+    rng: Random,
 ) -> None:
     part = 0
     for step in range(begin, end):
@@ -187,7 +192,12 @@ def _grow(
 
 @internal
 def _begin_part(
-    plan: Plan, part: int, matchings: Matchings, particles: Particles, index: int, rng: Random
+    plan: SortingPlan,
+    part: int,
+    matchings: Matchings,
+    particles: ParticleArrays,
+    index: int,
+    rng: Random,
 ) -> None:
     record, entries, mates = (
         particles.records[index],
@@ -234,7 +244,7 @@ def _lay(locations: Ints, start: int, count: int, backward: bool, entries: Ints,
 
 @kernel
 def _replay(
-    source: Ints, plan: Plan, choices: Ints, operations: Ints, times: Floats, rng: Random
+    source: Ints, plan: SortingPlan, choices: Ints, operations: Ints, times: Floats, rng: Random
 ) -> None:
     """Name each operation, and give the events of each part ascending uniform times."""
     ends = np.empty_like(source)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rearrange.kernels import below, inlined, kernel
+from rearrange.kernels import below, internal_inlined, kernel
 from rearrange.plugin import CUT, JOIN, Ints, Random
 from rearrange_dcj.moves import apply_named, apply_random, is_name, rejoin
 
@@ -47,7 +47,7 @@ def wander(partners: Ints, circular: bool, operations: Ints, rng: Random) -> Non
             step += 2
 
 
-@inlined
+@internal_inlined
 def _ring_at(partners: Ints, adjacencies: Ints, ring: Ints) -> int:
     """List the extremities of a ring through one of these adjacencies. Returns their number."""
     for pair in range(len(adjacencies)):
@@ -60,7 +60,7 @@ def _ring_at(partners: Ints, adjacencies: Ints, ring: Ints) -> int:
     return 0
 
 
-@inlined
+@internal_inlined
 def _way_back(
     partners: Ints, circular: bool, ring: Ints, made_at: Ints, rng: Random
 ) -> tuple[int, int]:

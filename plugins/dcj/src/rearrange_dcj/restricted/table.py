@@ -28,7 +28,7 @@ from rearrange_dcj.steps import list_steps
 SEVERAL_PARTS, ONE_PART, RING = range(3)
 
 
-class State(NamedTuple):
+class TabledState(NamedTuple):
     """A genome on the way."""
 
     form: int
@@ -40,7 +40,7 @@ class State(NamedTuple):
     """A row for each of `onward`. Parts have blank ones."""
 
 
-class Packed(NamedTuple):
+class PackedTable(NamedTuple):
     """A finished table, as arrays. An edge is an entry of some state's `onward`."""
 
     forms: Ints
@@ -52,11 +52,11 @@ class Packed(NamedTuple):
     operations: Ints
 
 
-class Table:
+class VolumeTable:
     """The states met so far, for linear genomes. Each comes after those that it leads to."""
 
     def __init__(self, seconds: float, budget: Budget) -> None:
-        self.states: list[State] = []
+        self.states: list[TabledState] = []
         self._numbers: dict[bytes, dict[bytes, int]] = {}
         self._seconds, self._budget = seconds, budget
 
@@ -65,13 +65,13 @@ class Table:
         known = self._numbers.setdefault(target.tobytes(), {})
         return self._numbers_of(source[None], Arrangement(target), known)[0]
 
-    def packed(self) -> Packed:
+    def packed(self) -> PackedTable:
         """The table in the form that draws need."""
         states = self.states
         volumes = np.zeros((len(states), max((len(each.volume) for each in states), default=0)))
         for row, state in zip(volumes, states, strict=True):
             row[: len(state.volume)] = [*map(float, state.volume.coeffs())]
-        return Packed(
+        return PackedTable(
             np.array([state.form for state in states], np.int64),
             volumes,
             np.cumsum([0, *(len(state.onward) for state in states)]),
@@ -87,7 +87,9 @@ class Table:
                 known[key] = len(self.states) - 1
         return [known[key] for key in keys]
 
-    def _state(self, source: Arrangement, target: Arrangement, known: dict[bytes, int]) -> State:
+    def _state(
+        self, source: Arrangement, target: Arrangement, known: dict[bytes, int]
+    ) -> TabledState:
         self._spend(costs.TABLED_STATE)
         components, regular = components_of(source, target), is_regular(source.partners, False)
         if regular:
@@ -101,15 +103,17 @@ class Table:
                 onward, volume = self._numbers_of(alone, target, known), fmpq_poly([1])
                 for number in onward:
                     volume *= self.states[number].volume
-                return State(SEVERAL_PARTS, volume, onward, np.zeros((len(own), 2, 2, 2), np.int32))
+                return TabledState(
+                    SEVERAL_PARTS, volume, onward, np.zeros((len(own), 2, 2, 2), np.int32)
+                )
         steps = list_steps(components)
         self._spend(costs.TABLED_STEP * len(steps))
         steps, after = _outcomes(source.partners, steps, regular)
         onward = self._numbers_of(after, target, known)
         volume = sum((self.states[number].volume for number in onward), fmpq_poly())
         if regular:
-            return State(ONE_PART, volume.integral(), onward, steps)
-        return State(RING, volume, onward, steps)
+            return TabledState(ONE_PART, volume.integral(), onward, steps)
+        return TabledState(RING, volume, onward, steps)
 
     def _spend(self, seconds: float) -> None:
         self._seconds -= seconds

@@ -4,12 +4,12 @@ import numpy as np
 
 from rearrange.kernels import internal, kernel
 from rearrange.plugin import TELOMERE, Floats, Ints, Random
-from rearrange_dcj.restricted.table import ONE_PART, SEVERAL_PARTS, Packed
+from rearrange_dcj.restricted.table import ONE_PART, SEVERAL_PARTS, PackedTable
 
 
 @kernel
 def draw_events(
-    table: Packed,
+    table: PackedTable,
     roots: Ints,
     first_names: Ints,
     names: Ints,

@@ -64,10 +64,10 @@ class FastWindow(Window):
     priority = None
 
     def stretches(self, problem: Problem, budget: Budget) -> Stretches:
-        from rearrange_reversal.pairwise.frame import Frame
+        from rearrange_reversal.pairwise.compact import CompactPair
         from rearrange_reversal.pairwise.window import ReversalStretches
 
-        return ReversalStretches(Frame.of(*problem.pair), self.width, budget)
+        return ReversalStretches(CompactPair.of(*problem.pair), self.width, budget)
 
 
 @frozen
@@ -78,10 +78,10 @@ class Prefix(_ForPairs):
     guarantee = "chain"
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
-        from rearrange_reversal.pairwise.frame import Frame
+        from rearrange_reversal.pairwise.compact import CompactPair
         from rearrange_reversal.pairwise.prefix import PrefixChain
 
-        return PrefixChain(Frame.of(*problem.pair), budget)
+        return PrefixChain(CompactPair.of(*problem.pair), budget)
 
 
 @frozen
@@ -98,14 +98,14 @@ class Tempering(_ForPairs):
     )
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
-        from rearrange_reversal.pairwise.frame import Frame
+        from rearrange_reversal.pairwise.compact import CompactPair
         from rearrange_reversal.pairwise.tempering import TemperingChain
 
-        return TemperingChain(Frame.of(*problem.pair), self.replicas, budget, rng)
+        return TemperingChain(CompactPair.of(*problem.pair), self.replicas, budget, rng)
 
 
 def _parts(problem: Problem) -> "Parts":
-    from rearrange_reversal.diagram import diagram_of
+    from rearrange_reversal.layout import graph_of
     from rearrange_reversal.pairwise.parts import parts_of
 
-    return parts_of(diagram_of(*problem.pair))
+    return parts_of(graph_of(*problem.pair))

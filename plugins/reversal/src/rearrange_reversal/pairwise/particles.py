@@ -23,12 +23,13 @@ from rearrange.plugin import (
     Random,
     in_time_order,
 )
-from rearrange_reversal.diagram import Diagram, operations_of
-from rearrange_reversal.distance import blank_survey, examine
+from rearrange_reversal import costs
+from rearrange_reversal.distance import blank_records, examine
+from rearrange_reversal.layout import BreakpointGraph, operations_of
 from rearrange_reversal.pairwise.exact import Tabled
-from rearrange_reversal.pairwise.guide import MOST_GAPS, guide_for
+from rearrange_reversal.pairwise.growth import blank_arrays, grow
 from rearrange_reversal.pairwise.parts import Parts
-from rearrange_reversal.pairwise.population import blank_arrays, grow
+from rearrange_reversal.pairwise.splits import MOST_EDGES, split_masses
 from rearrange_reversal.replaying import named_moves
 from rearrange_reversal.steps import outlook_of
 
@@ -38,23 +39,22 @@ _MOST_CLEARING = 20_000_000
 class PartProposal(Proposal):
     """Populations for one part. Weights estimate scenarios / distance!."""
 
-    def __init__(self, diagram: Diagram, budget: Budget) -> None:
-        self.diagram, gaps, outlook = diagram, diagram.gaps, outlook_of(diagram.mate)
+    def __init__(self, graph: BreakpointGraph, budget: Budget) -> None:
+        self.graph, edges, outlook = graph, graph.edges, outlook_of(graph.mate)
         self.distance = outlook.distance
         self.clearing = outlook.most_steps if outlook.penalty else 0
-        self.particle_seconds = self.distance * (1.5e-7 + 1.5e-9 * gaps)
-        self.particle_seconds += outlook.penalty * (5e-9 * self.clearing + 5e-8 * gaps)
-        self.particle_bytes = 16 * gaps + 12 * self.distance + 64
-        if gaps > MOST_GAPS or self.clearing > budget.allows(_MOST_CLEARING):
+        self.particle_seconds = costs.particle(self.distance, edges, outlook.penalty, self.clearing)
+        self.particle_bytes = 16 * edges + 12 * self.distance + 64
+        if edges > MOST_EDGES or self.clearing > budget.allows(_MOST_CLEARING):
             raise self.refusal()
-        self.guide, survey = guide_for(gaps), blank_survey(gaps)
-        examine(diagram.mate, survey)
-        self.log_scale = float(log_u(survey["length"][np.unique(survey["cycle"])] - 1).sum())
+        self.tables, records = split_masses(edges), blank_records(edges)
+        examine(graph.mate, records)
+        self.log_scale = float(log_u(records["length"][np.unique(records["cycle"])] - 1).sum())
 
     def grow(self, size: int, rng: Random) -> Population:
-        arrays = blank_arrays(size, self.diagram.gaps, self.distance)
+        arrays = blank_arrays(size, self.graph.edges, self.distance)
         for begin, end in self.stretches(size):
-            grow(self.diagram.mate, arrays, self.guide, self.clearing, begin, end, rng)
+            grow(self.graph.mate, arrays, self.tables, self.clearing, begin, end, rng)
         log_weights = arrays.particles["log_weight"] + self.log_scale
         return Population(log_weights, arrays.codes, arrays.parents)
 
@@ -69,7 +69,7 @@ class ReversalParticles(ParticleChain):
         large = np.arange(
             len(self.small.parts.distances) if self.small else 0, len(parts.distances)
         )
-        self.large = [PartProposal(each, budget) for each in parts.chosen(large[::-1]).diagrams()]
+        self.large = [PartProposal(each, budget) for each in parts.chosen(large[::-1]).graphs()]
         super().__init__(self.large, size, budget, rng)
         self.score = int(parts.distances.sum())
         self.unique = self.score < 2
@@ -78,13 +78,13 @@ class ReversalParticles(ParticleChain):
     def collect(self, observations: Array, rng: Random) -> Draws:
         """Name the reversals, add the small parts, and interleave them all uniformly."""
         n, ends = len(observations), np.cumsum([part.distance for part in self.large], dtype=int)
-        pieces = [
-            named_moves(part.diagram.points, np.ascontiguousarray(codes))
+        batches = [
+            named_moves(part.graph.points, np.ascontiguousarray(codes))
             for part, codes in zip(self.large, np.hsplit(observations, ends)[:-1], strict=True)
         ]
-        pieces.append(self.small.moves(n, rng) if self.small else np.zeros((n, 0, 4), np.int32))
-        times = np.hstack([np.sort(rng.random(piece.shape[:2]), axis=1) for piece in pieces])
-        moves = in_time_order(np.hstack(pieces), times).reshape(-1, 4)
+        batches.append(self.small.moves(n, rng) if self.small else np.zeros((n, 0, 4), np.int32))
+        times = np.hstack([np.sort(rng.random(own_mate.shape[:2]), axis=1) for own_mate in batches])
+        moves = in_time_order(np.hstack(batches), times).reshape(-1, 4)
         return Draws.of_pair(operations_of(moves).reshape(n, self.score, 2, 2, 2))
 
 

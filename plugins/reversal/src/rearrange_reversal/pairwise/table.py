@@ -4,8 +4,9 @@ With w = scenarios / distance!, a part's w is the sum, over its sorting reversal
 the w of the parts that remain, divided by its distance. A depth-first search fills the table. It
 keeps w twice: as a logarithm, which guides the draws, and modulo enough primes to give the count.
 
-A part's key is its chords alone, around a circle, in the least of their rotations and reflections.
-None of those changes the count, since a circular chromosome can be read from anywhere, either way.
+A part's key is its grey edges alone, around a circle, in the least of their rotations and
+reflections. None of those changes the count, since a circular chromosome can be read from anywhere,
+either way.
 """
 
 import math
@@ -13,25 +14,25 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import borrowing, copy_into, inlined, kernel
+from rearrange.kernels import copy_into, internal, internal_inlined, kernel
 from rearrange.plugin import Array, Floats, Ints
-from rearrange_reversal.diagram import (
+from rearrange_reversal.distance import count_hurdles, examine
+from rearrange_reversal.hurdles import link_cycles, list_clearing
+from rearrange_reversal.layout import (
     extract,
     pair_of,
     reverse,
 )
-from rearrange_reversal.distance import count_hurdles, examine
-from rearrange_reversal.hurdles import link_cycles, list_clearing
 from rearrange_reversal.pairwise.parts import Parts, find_parts
-from rearrange_reversal.steps import Bench, blank_bench, list_splits
+from rearrange_reversal.steps import StepWorkspace, list_splits, step_workspace
 
-STATES, PENDING, EDGES, WORK, REACH, ROOTS = range(6)
-"""The entries of `Search.tally`. `REACH` is the largest distance of a finished state."""
+STATES, PENDING, SUCCESSORS, WORK, REACH, ROOTS = range(6)
+"""The entries of `TableSearch.tally`. `REACH` is the largest distance of a finished state."""
 
 FINISHED, PAUSED, FULL = range(3)
 
 
-class Table(NamedTuple):
+class PartTable(NamedTuple):
     """The parts met so far, or *states*, by number."""
 
     keys: Array
@@ -43,7 +44,7 @@ class Table(NamedTuple):
     """NaN until a state is finished."""
 
 
-class Search(NamedTuple):
+class TableSearch(NamedTuple):
     """A depth-first search that can be paused."""
 
     residues: Ints
@@ -52,8 +53,8 @@ class Search(NamedTuple):
     inverses: Ints
     """The inverse of each distance, modulo each prime."""
     pending: Ints
-    """A stack of rows: a state, where its edges begin (-1 until it is expanded), its distance."""
-    edges: Ints
+    """A stack of rows: a state, its first successor (-1 until it is expanded), its distance."""
+    successors: Ints
     """A stack with, for each sorting reversal of each open state, the states that it leaves, and
     then minus the number of reversals that it stands for."""
     roots: Ints
@@ -61,10 +62,10 @@ class Search(NamedTuple):
     tally: Ints
 
 
-class Room(NamedTuple):
+class TableWorkspace(NamedTuple):
     """Scratch arrays."""
 
-    bench: Bench
+    workspace: StepWorkspace
     mate: Ints
     rings: Ints
     widths: Ints
@@ -72,19 +73,21 @@ class Room(NamedTuple):
 
 
 @kernel
-def blank_room(gaps: int, most_steps: int) -> Room:
-    """Room for parts of up to so many gaps and candidates."""
-    mate, rings = np.empty(2 * gaps, np.int32), np.empty(8 * gaps, np.int32)
-    widths = np.empty(gaps, np.int32)
-    return Room(blank_bench(gaps), mate, rings, widths, np.empty(most_steps + 1, np.int64))
+def table_workspace(edges: int, most_steps: int) -> TableWorkspace:
+    """A workspace for parts of up to so many black edges and candidates."""
+    mate, rings = np.empty(2 * edges, np.int32), np.empty(8 * edges, np.int32)
+    widths = np.empty(edges, np.int32)
+    return TableWorkspace(
+        step_workspace(edges), mate, rings, widths, np.empty(most_steps + 1, np.int64)
+    )
 
 
-@borrowing
-def _key_of(piece: Ints, rings: Ints) -> int:
-    """Write the chords' lengths twice around, forward and then mirrored. Find the least window."""
-    size = len(piece)
+@internal
+def _key_of(own_mate: Ints, rings: Ints) -> int:
+    """Write the grey edges' lengths twice around, forward and mirrored. Find the least window."""
+    size = len(own_mate)
     for position in range(size):
-        length = piece[position] - position
+        length = own_mate[position] - position
         length += size * (length < 0)
         rings[position] = rings[size + position] = length
         rings[3 * size - 1 - position] = rings[4 * size - 1 - position] = size - length
@@ -99,8 +102,8 @@ def _key_of(piece: Ints, rings: Ints) -> int:
     return best
 
 
-@borrowing
-def _slot_of(key: Ints, table: Table) -> int:
+@internal
+def _slot_of(key: Ints, table: PartTable) -> int:
     """The slot that holds a key, or the free one where it belongs."""
     mixed = np.uint64(0)
     for length in key:
@@ -121,57 +124,62 @@ def _slot_of(key: Ints, table: Table) -> int:
 
 
 @kernel
-def rehash(table: Table, states: int, gaps: int) -> None:
+def rehash(table: PartTable, states: int, edges: int) -> None:
     """Enter every state in an empty `slots`."""
-    key = np.empty(2 * gaps, np.int32)
+    key = np.empty(2 * edges, np.int32)
     for state in range(states):
         stored = table.keys[table.bounds[state] : table.bounds[state + 1]]
         copy_into(key, stored)
         table.slots[_slot_of(key[: len(stored)], table)] = state
 
 
-@borrowing
-def list_candidates(mate: Ints, bench: Bench, codes: Ints, widths: Ints) -> tuple[int, int]:
+@internal
+def list_candidates(
+    mate: Ints, workspace: StepWorkspace, codes: Ints, widths: Ints
+) -> tuple[int, int]:
     """List the splits, safe or not, and the other sorting reversals. Also gives the distance.
 
     Except in a fortress, merges that differ only within a row of shared adjacencies leave the same
-    parts. The first gap of the row stands for all, and `widths` gets how many each gap stands for.
+    parts. The first black edge of the row stands for all, and `widths` gets how many each black
+    edge stands for.
     """
-    survey = bench.survey[: len(mate) // 2]
-    splits, penalty, runs = examine(mate, survey)
-    link_cycles(survey)
-    for gap in range(len(survey)):
-        bench.members[gap], widths[gap] = gap, 1
-    found = list_splits(bench.members[: len(survey)], survey, codes)
+    records = workspace.records[: len(mate) // 2]
+    splits, penalty, runs = examine(mate, records)
+    link_cycles(records)
+    for edge in range(len(records)):
+        workspace.members[edge], widths[edge] = edge, 1
+    found = list_splits(workspace.members[: len(records)], records, codes)
     if penalty:
-        if count_hurdles(survey, runs)[0] == penalty:
-            for gap in range(len(survey) - 1, 0, -1):
-                if mate[2 * gap] == 2 * gap + 1 and mate[2 * gap - 2] == 2 * gap - 1:
-                    widths[gap - 1], widths[gap] = widths[gap] + 1, 0
+        if count_hurdles(records, runs)[0] == penalty:
+            for edge in range(len(records) - 1, 0, -1):
+                if mate[2 * edge] == 2 * edge + 1 and mate[2 * edge - 2] == 2 * edge - 1:
+                    widths[edge - 1], widths[edge] = widths[edge] + 1, 0
         clearing = codes[found:]
-        for code in clearing[: list_clearing(survey, runs, bench.slots, bench.trial, clearing)]:
+        for code in clearing[
+            : list_clearing(records, runs, workspace.slots, workspace.trial, clearing)
+        ]:
             left, right = pair_of(code)
             codes[found] = code
             found += widths[left] > 0 and widths[right] > 0
     return found, splits + penalty
 
 
-@inlined
-def _has_room(gaps: int, table: Table, search: Search) -> bool:
+@internal_inlined
+def _has_space(edges: int, table: PartTable, search: TableSearch) -> bool:
     states = search.tally[STATES]
     return bool(
-        states + gaps < len(table.log_weights)
-        and table.bounds[states] + 2 * gaps <= len(table.keys)
-        and search.tally[PENDING] + gaps < len(search.pending)
-        and search.tally[EDGES] + gaps < len(search.edges)
+        states + edges < len(table.log_weights)
+        and table.bounds[states] + 2 * edges <= len(table.keys)
+        and search.tally[PENDING] + edges < len(search.pending)
+        and search.tally[SUCCESSORS] + edges < len(search.successors)
     )
 
 
-@borrowing
-def _enter(piece: Ints, rings: Ints, table: Table, search: Search) -> int:
+@internal
+def _enter(own_mate: Ints, rings: Ints, table: PartTable, search: TableSearch) -> int:
     """The state of a part, which is added if it is new, and made pending unless it is finished."""
-    begin = _key_of(piece, rings)
-    key = rings[begin : begin + len(piece)]
+    begin = _key_of(own_mate, rings)
+    key = rings[begin : begin + len(own_mate)]
     slot, tally = _slot_of(key, table), search.tally
     if table.slots[slot] < 0:
         table.slots[slot] = new = tally[STATES]
@@ -185,84 +193,88 @@ def _enter(piece: Ints, rings: Ints, table: Table, search: Search) -> int:
     return int(state)
 
 
-@borrowing
-def _expand(top: int, table: Table, search: Search, room: Room) -> bool:
+@internal
+def _expand(top: int, table: PartTable, search: TableSearch, scratch: TableWorkspace) -> bool:
     """Stack what each sorting reversal of a pending state leaves. False if the arrays are full."""
-    state, tally, bench = search.pending[top, 0], search.tally, room.bench
+    state, tally, workspace = search.pending[top, 0], search.tally, scratch.workspace
     key = table.keys[table.bounds[state] : table.bounds[state + 1]]
-    mate, begin = room.mate[: len(key)], tally[EDGES]
+    mate, begin = scratch.mate[: len(key)], tally[SUCCESSORS]
     for position in range(len(key)):
         mate[position] = (position + key[position]) % len(key)
-    found, distance = list_candidates(mate, bench, room.codes, room.widths)
-    for code in room.codes[:found]:
-        if not _has_room(len(mate) // 2, table, search):
-            tally[PENDING], tally[EDGES] = top + 1, begin
+    found, distance = list_candidates(mate, workspace, scratch.codes, scratch.widths)
+    for code in scratch.codes[:found]:
+        if not _has_space(len(mate) // 2, table, search):
+            tally[PENDING], tally[SUCCESSORS] = top + 1, begin
             return False
         left, right = pair_of(code)
         reverse(mate, left, right)
-        after, parts = find_parts(mate, bench)
+        after, parts = find_parts(mate, workspace)
         if after < distance:
             for part in range(parts):
-                members = bench.members[bench.bounds[part] : bench.bounds[part + 1]]
-                if len(members) > 2:  # Two gaps have one scenario, so w is 1.
-                    piece = bench.piece[: 2 * len(members)]
-                    extract(mate, members, bench.rank, piece)
-                    search.edges[tally[EDGES]] = _enter(piece, room.rings, table, search)
-                    tally[EDGES] += 1
-            search.edges[tally[EDGES]] = -room.widths[left] * room.widths[right]
-            tally[EDGES] += 1
+                members = workspace.members[workspace.bounds[part] : workspace.bounds[part + 1]]
+                if len(members) > 2:  # Two black edges have one scenario, so w is 1.
+                    own_mate = workspace.own_mate[: 2 * len(members)]
+                    extract(mate, members, workspace.rank, own_mate)
+                    search.successors[tally[SUCCESSORS]] = _enter(
+                        own_mate, scratch.rings, table, search
+                    )
+                    tally[SUCCESSORS] += 1
+            search.successors[tally[SUCCESSORS]] = -scratch.widths[left] * scratch.widths[right]
+            tally[SUCCESSORS] += 1
         reverse(mate, left, right)
-    gaps = len(mate) // 2
-    tally[WORK] += (found + 1) * (gaps + len(search.primes) // 2) + gaps * gaps // 32
+    edges = len(mate) // 2
+    tally[WORK] += (found + 1) * (edges + len(search.primes) // 2) + edges * edges // 32
     search.pending[top, 1], search.pending[top, 2] = begin, distance
     return True
 
 
-@borrowing
-def _finish(top: int, table: Table, search: Search) -> None:
-    """Sum over the edges of a state whose successors are all finished."""
+@internal
+def _finish(top: int, table: PartTable, search: TableSearch) -> None:
+    """Sum over the successors of a state, which are all finished."""
     state, begin, distance = search.pending[top, 0], search.pending[top, 1], search.pending[top, 2]
-    edges = search.edges[begin : search.tally[EDGES]]
+    successors = search.successors[begin : search.tally[SUCCESSORS]]
     largest, scaled, term = -np.inf, 0.0, 0.0
-    for edge in edges:
-        if edge >= 0:
-            term += table.log_weights[edge]
+    for successor in successors:
+        if successor >= 0:
+            term += table.log_weights[successor]
             continue
         if term > largest:
             largest, scaled = term, scaled * math.exp(largest - term)
-        scaled, term = scaled - edge * math.exp(term - largest), 0.0
+        scaled, term = scaled - successor * math.exp(term - largest), 0.0
     table.log_weights[state] = largest + math.log(scaled / distance)
     for column in range(len(search.primes)):
         prime, total, product = search.primes[column], 0, 1
-        for edge in edges:
-            product *= search.residues[edge, column] if edge >= 0 else -edge
+        for successor in successors:
+            product *= search.residues[successor, column] if successor >= 0 else -successor
             product = product % prime if product >= prime else product
-            if edge < 0:
+            if successor < 0:
                 total, product = total + product, 1
         search.residues[state, column] = total % prime * search.inverses[distance, column] % prime
-    search.tally[EDGES] = begin
+    search.tally[SUCCESSORS] = begin
     search.tally[REACH] = max(search.tally[REACH], distance)
 
 
 @kernel
-def explore(parts: Parts, table: Table, search: Search, gaps: int, steps: int, until: int) -> int:
+def explore(
+    parts: Parts, table: PartTable, search: TableSearch, edges: int, steps: int, until: int
+) -> int:
     """Go on until all parts are finished, the work reaches `until`, or the arrays are full."""
-    room, tally = blank_room(gaps, steps), search.tally
+    scratch, tally = table_workspace(edges, steps), search.tally
     while tally[WORK] < until:
         top, root = tally[PENDING] - 1, tally[ROOTS]
         if top < 0:
             if root == len(search.roots):
                 return FINISHED
-            piece = parts.mate[parts.begins[root] : parts.ends[root]]
-            if not _has_room(len(piece) // 2, table, search):
+            own_mate = parts.mate[parts.begins[root] : parts.ends[root]]
+            if not _has_space(len(own_mate) // 2, table, search):
                 return FULL
-            search.roots[root] = _enter(piece, room.rings, table, search)
+            search.roots[root] = _enter(own_mate, scratch.rings, table, search)
             tally[ROOTS] += 1
         elif not math.isnan(table.log_weights[search.pending[top, 0]]):
             tally[PENDING] = top
         elif search.pending[top, 1] >= 0:
             _finish(top, table, search)
-        elif not _expand(top, table, search, room):
+        elif not _expand(top, table, search, scratch):
             return FULL
     return PAUSED
 
@@ -279,8 +291,10 @@ def inverses_modulo(primes: Ints, largest: int) -> Ints:
     return inverses
 
 
-@borrowing
-def log_weight(piece: Ints, rings: Ints, table: Table) -> float:
+@internal
+def log_weight(own_mate: Ints, rings: Ints, table: PartTable) -> float:
     """The logarithm of w for a finished part."""
-    begin = _key_of(piece, rings)
-    return float(table.log_weights[table.slots[_slot_of(rings[begin : begin + len(piece)], table)]])
+    begin = _key_of(own_mate, rings)
+    return float(
+        table.log_weights[table.slots[_slot_of(rings[begin : begin + len(own_mate)], table)]]
+    )

@@ -1,7 +1,7 @@
 """Fast stretches for the core's window chain.
 
 A window is sorted as a pair of its own, from the genome before it to the genome after it. Unless
-hurdles can be merged, that pair needs only the gaps in which the two differ.
+hurdles can be merged, that pair needs only the black edges in which the two differ.
 """
 
 import math
@@ -9,46 +9,51 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import below, borrowing, copy_into, inlined, kernel
+from rearrange.kernels import (
+    below,
+    copy_into,
+    internal,
+    internal_inlined,
+    kernel,
+)
 from rearrange.plugin import Array, Budget, Floats, Ints, Random, Stretches
-from rearrange_reversal.diagram import flip, pair_code, pair_of, perform, reverse
-from rearrange_reversal.pairwise.frame import Frame
+from rearrange_reversal import costs
+from rearrange_reversal.layout import flip, pair_code, pair_of, perform, reverse
+from rearrange_reversal.pairwise.compact import CompactPair
 from rearrange_reversal.replaying import rejoin
-from rearrange_reversal.steps import Bench, blank_bench, list_steps
-
-_SCATTERING_SECONDS = 0.5
+from rearrange_reversal.steps import StepWorkspace, list_steps, step_workspace
 
 
 class ReversalStretches(Stretches):
     """A row of a scenario is a move."""
 
-    def __init__(self, frame: Frame, width: int | None, budget: Budget) -> None:
-        self.frame, self.distance = frame, frame.outlook.distance
+    def __init__(self, compact: CompactPair, width: int | None, budget: Budget) -> None:
+        self.compact, self.distance = compact, compact.outlook.distance
         widest = np.array([max(1, min(width or self.distance, self.distance))])
-        frame.check_cost(self.seconds(widest)[0], budget)
+        compact.check_cost(self.seconds(widest)[0], budget)
 
     def seconds(self, widths: Ints) -> Floats:
-        listings = 2 * (1 - 1 / widths) * self.frame.listing_seconds(widths)
-        return self.distance * (listings + 3e-9 * self.frame.diagram.gaps)
+        listings = 2 * (1 - 1 / widths) * self.compact.listing_seconds(widths)
+        return self.distance * (listings + costs.WINDOW_EDGE * self.compact.graph.edges)
 
     def first(self, rng: Random) -> Array:
-        from rearrange_reversal.sorting import sorting_moves
+        from rearrange_reversal.pairwise.sorting import sorting_moves
 
-        moves = sorting_moves(self.frame.diagram, rng)
-        if self.distance and self.seconds(np.array([self.distance]))[0] < _SCATTERING_SECONDS:
+        moves = sorting_moves(self.compact.graph, rng)
+        if self.distance and self.seconds(np.array([self.distance]))[0] < costs.SCATTERING:
             moves, _ = self.redraw(moves, np.array([0, self.distance]), rng)
         return moves
 
     def redraw(self, scenario: Array, bounds: Ints, rng: Random) -> tuple[Array, Floats]:
-        outlook, gaps = self.frame.outlook, self.frame.diagram.gaps
-        return _redraw(scenario, bounds, gaps, outlook.most_steps + 1, outlook.penalty > 1, rng)
+        outlook, edges = self.compact.outlook, self.compact.graph.edges
+        return _redraw(scenario, bounds, edges, outlook.most_steps + 1, outlook.penalty > 1, rng)
 
     def operations(self, scenarios: Array) -> Ints:
-        return self.frame.operations(scenarios)
+        return self.compact.operations(scenarios)
 
 
 class _Pair(NamedTuple):
-    """A window's own diagram."""
+    """A window's own graph."""
 
     points: Ints
     mate: Ints
@@ -56,16 +61,16 @@ class _Pair(NamedTuple):
 
 @kernel
 def _redraw(
-    moves: Ints, bounds: Ints, gaps: int, room: int, whole: bool, rng: Random
+    moves: Ints, bounds: Ints, edges: int, capacity: int, whole: bool, rng: Random
 ) -> tuple[Ints, Floats]:
     proposal, gains = moves.copy(), np.zeros(len(bounds) - 1)
-    bench, codes, rows = (
-        blank_bench(gaps),
-        np.empty(room, np.int64),
-        np.empty((7, 2 * gaps), np.int32),
+    workspace, codes, rows = (
+        step_workspace(edges),
+        np.empty(capacity, np.int64),
+        np.empty((7, 2 * edges), np.int32),
     )
     points, ahead, where = rows[0], rows[1], rows[2]
-    for point in range(2 * gaps):
+    for point in range(2 * edges):
         points[point], ahead[point] = point, point ^ 1
     for window in range(len(gains)):
         begin, end = bounds[window], bounds[window + 1]
@@ -75,16 +80,18 @@ def _redraw(
         old, new = _Pair(rows[3, :size], rows[4, :size]), _Pair(rows[5, :size], rows[6, :size])
         copy_into(new.points, old.points)
         copy_into(new.mate, old.mate)
-        gains[window] = _gain(old, moves[begin:end], new, proposal[begin:end], bench, codes, rng)
+        gains[window] = _gain(
+            old, moves[begin:end], new, proposal[begin:end], workspace, codes, rng
+        )
         for step in range(begin, end):
             left, right = pair_of(_code_of(moves[step], points))
             flip(points, left, right)
     return proposal, gains
 
 
-@borrowing
+@internal
 def _draw_pair(points: Ints, ahead: Ints, whole: bool, where: Ints, pair: _Pair) -> int:
-    """The diagram from an order of points to the adjacencies `ahead`. Returns its size."""
+    """The graph from an order of points to the adjacencies `ahead`. Returns its size."""
     size = 0
     for position in range(0, len(points), 2):
         x, y = points[position], points[position + 1]
@@ -96,26 +103,32 @@ def _draw_pair(points: Ints, ahead: Ints, whole: bool, where: Ints, pair: _Pair)
     return size
 
 
-@borrowing
+@internal
 def _gain(
-    old: _Pair, moves: Ints, new: _Pair, proposal: Ints, bench: Bench, codes: Ints, rng: Random
+    old: _Pair,
+    moves: Ints,
+    new: _Pair,
+    proposal: Ints,
+    workspace: StepWorkspace,
+    codes: Ints,
+    rng: Random,
 ) -> float:
     """Follow the old stretch and draw a new one. The first and last step counts cancel."""
     gain = 0.0
     for step in range(len(moves)):
-        count = list_steps(new.mate, bench, codes)
+        count = list_steps(new.mate, workspace, codes)
         perform(new.points, new.mate, codes[below(count, rng)], proposal[step])
         if 0 < step < len(moves) - 1:
-            gain += math.log(count / list_steps(old.mate, bench, codes))
+            gain += math.log(count / list_steps(old.mate, workspace, codes))
         left, right = pair_of(_code_of(moves[step], old.points))
         flip(old.points, left, right)
         reverse(old.mate, left, right)
     return gain
 
 
-@inlined
+@internal_inlined
 def _code_of(move: Ints, points: Ints) -> int:
-    """The gaps of a move."""
+    """The black edges of a move."""
     a, c, left, right = move[0], move[2], 0, 0
     for position in range(len(points)):
         left |= position if points[position] == a else 0

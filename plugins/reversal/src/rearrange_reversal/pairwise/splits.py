@@ -1,13 +1,14 @@
 """Propose reversals in proportion to the DCJ scenarios that they leave.
 
-With u as in `rearrange.theory.cycles`, splitting a cycle of L gaps at *lag* k, into k and L - k,
-multiplies the DCJ count by a factor proportional to u(k - 1) u(L - k - 1) / u(L - 1): the split's
-*mass*. Most mass lies at the smallest lags. Those are summed exactly, in one pass. The rest, the
-*tail*, are taken to be equally often reversals, and a weight corrects for that once a lag is drawn.
-So a step costs linear time, where summing over all pairs of gaps would take quadratic time.
+With u as in `rearrange.theory.cycles`, splitting a cycle of L black edges at *lag* k, into k and L
+- k, multiplies the DCJ count by a factor proportional to u(k - 1) u(L - k - 1) / u(L - 1): the
+split's *mass*. Most mass lies at the smallest lags. Those are summed exactly, in one pass. The
+rest, the *tail*, are taken to be equally often reversals, and a weight corrects for that once a lag
+is drawn. So a step costs linear time, where summing over all pairs of black edges would take
+quadratic time.
 
-A genome is held as its cycles of two or more gaps, one after another. For each gap, in the order of
-the cycle, an *entry* is the position at which the cycle enters it.
+A genome is held as its cycles of two or more black edges, one after another. For each black edge,
+in the order of the cycle, an *entry* is the position at which the cycle enters it.
 """
 
 from typing import NamedTuple
@@ -15,13 +16,13 @@ from typing import NamedTuple
 import numpy as np
 
 from rearrange.breakpoint_graph import log_u
-from rearrange.kernels import below, borrowing, copy_into, inlined
+from rearrange.kernels import below, copy_into, internal, internal_inlined
 from rearrange.plugin import Array, Floats, Ints, Random
-from rearrange_reversal.diagram import mirror, pair_code
-from rearrange_reversal.distance import Survey
+from rearrange_reversal.distance import Records
+from rearrange_reversal.layout import mirror, pair_code
 
 CYCLE = np.dtype([("length", np.int64), ("mass", np.float64)])
-MOST_GAPS = 2**15 - 1
+MOST_EDGES = 2**15 - 1
 """Four counters of 16 bits share one integer."""
 
 _LAGS = 3
@@ -31,22 +32,22 @@ _TALLIES = np.array(
         for bits in range(2 << _LAGS)
     ]
 )
-"""From the directions of four gaps in a row: the last one's, and whether each lag is a split."""
+"""From the directions of four black edges in a row: the last, and which lags are splits."""
 
 
-class Guide(NamedTuple):
+class SplitMasses(NamedTuple):
     """The masses of splits, by the length of the cycle."""
 
     u: Floats
     """u(L - 1) / e^L, which stays within the range of a float."""
     masses: Floats
-    """Column k: the mass for each gap whose split at lag k is a reversal. Column 0: the mean mass
-    of a split in the tail."""
+    """Column k: the mass for each black edge whose split at lag k is a reversal. Column 0: the mean
+    mass of a split in the tail."""
 
 
-def guide_for(gaps: int) -> Guide:
-    """The guide for cycles of up to so many gaps."""
-    lengths = np.arange(gaps + _LAGS + 1)
+def split_masses(edges: int) -> SplitMasses:
+    """The masses for cycles of up to so many black edges."""
+    lengths = np.arange(edges + _LAGS + 1)
     u = np.exp(log_u(np.maximum(lengths - 1, 0)) - lengths)
     masses = np.zeros((len(lengths), _LAGS + 1))
     for lag in range(1, _LAGS + 1):
@@ -55,10 +56,10 @@ def guide_for(gaps: int) -> Guide:
     long = lengths[2 * _LAGS + 2 :]
     tail = long - 1 - long * masses[long].sum(axis=1)  # All of a cycle's masses sum to L - 1.
     masses[long, 0] = tail / (long * (long - 2 * _LAGS - 1) / 2)
-    return Guide(u, masses)
+    return SplitMasses(u, masses)
 
 
-@inlined
+@internal_inlined
 def _splits_by_lag(entries: Ints) -> tuple[int, int, int, int]:
     """How many splits of a cycle are reversals: in the tail, and at the lags 1, 2 and 3."""
     length = len(entries)
@@ -76,7 +77,7 @@ def _splits_by_lag(entries: Ints) -> tuple[int, int, int, int]:
     return backward * (length - backward) - one - two - three, one, two, three
 
 
-@borrowing
+@internal
 def weigh_cycles(entries: Ints, cycles: Array, masses: Floats) -> float:
     """Fill in the mass of each cycle's reversals, and return the sum."""
     total, begin = 0.0, 0
@@ -92,9 +93,9 @@ def weigh_cycles(entries: Ints, cycles: Array, masses: Floats) -> float:
     return total
 
 
-@borrowing
+@internal
 def split_some_cycle(
-    entries: Ints, cycles: Array, count: int, total: float, guide: Guide, rng: Random
+    entries: Ints, cycles: Array, count: int, total: float, tables: SplitMasses, rng: Random
 ) -> tuple[int, int, float]:
     """Draw a reversal and make it. `entries` holds `count` cycles, whose masses sum to `total`.
 
@@ -107,7 +108,7 @@ def split_some_cycle(
         passed += cycles[index].length
     length = cycles[chosen].length
     cycle = entries[begin : begin + length]
-    lag, correction = _draw_lag(cycle, share + cycles[chosen].mass, guide, rng)
+    lag, correction = _draw_lag(cycle, share + cycles[chosen].mass, tables, rng)
     if correction == 0:
         return 0, count, 0.0
     first = second = 0
@@ -121,13 +122,13 @@ def split_some_cycle(
     return pair_code(left, right), count, correction
 
 
-@inlined
-def _draw_lag(cycle: Ints, share: float, guide: Guide, rng: Random) -> tuple[int, float]:
+@internal_inlined
+def _draw_lag(cycle: Ints, share: float, tables: SplitMasses, rng: Random) -> tuple[int, float]:
     """A lag and its correction. `share` is uniform below the cycle's mass."""
-    length, u = len(cycle), guide.u
+    length, u = len(cycle), tables.u
     if length <= 3:
         return 1, 1.0
-    splits, masses, lag = _splits_by_lag(cycle), guide.masses[length], 0
+    splits, masses, lag = _splits_by_lag(cycle), tables.masses[length], 0
     for candidate in range(_LAGS + 1):
         if share >= 0 and splits[candidate] * masses[candidate] > 0:
             lag, share = candidate, share - splits[candidate] * masses[candidate]
@@ -141,7 +142,7 @@ def _draw_lag(cycle: Ints, share: float, guide: Guide, rng: Random) -> tuple[int
     return lag, found / length * pairs / splits[0]
 
 
-@inlined
+@internal_inlined
 def _differing(some: Ints, others: Ints) -> int:
     found = 0
     for index in range(len(some)):
@@ -149,13 +150,13 @@ def _differing(some: Ints, others: Ints) -> int:
     return found
 
 
-@inlined
+@internal_inlined
 def _divide(
     entries: Ints, size: int, begin: int, end: int, cycles: Array, chosen: int, count: int
 ) -> int:
-    """Make `entries[begin:end]` a cycle of its own, and drop cycles of one gap.
+    """Make `entries[begin:end]` a cycle of its own, and drop cycles of one black edge.
 
-    `entries` has room for twice the gaps.
+    `entries` has room for twice the black edges.
     """
     inner, outer = end - begin, cycles[chosen].length - (end - begin)
     if inner > 1:
@@ -170,9 +171,9 @@ def _divide(
     return count
 
 
-@borrowing
-def write_chords(entries: Ints, cycles: Array, mate: Ints) -> None:
-    """The diagram that has these cycles."""
+@internal
+def write_grey_edges(entries: Ints, cycles: Array, mate: Ints) -> None:
+    """The graph that has these cycles."""
     for position in range(len(mate)):
         mate[position] = position ^ 1
     begin = 0
@@ -184,14 +185,14 @@ def write_chords(entries: Ints, cycles: Array, mate: Ints) -> None:
         begin += cycle.length
 
 
-@borrowing
-def read_cycles(mate: Ints, survey: Survey, entries: Ints, cycles: Array) -> int:
-    """The reverse of `write_chords`, for a surveyed diagram. Returns the number of cycles."""
+@internal
+def read_cycles(mate: Ints, records: Records, entries: Ints, cycles: Array) -> int:
+    """The reverse of `write_grey_edges`, for an examined graph. Returns the number of cycles."""
     count = size = 0
-    for gap in range(len(mate) // 2):
-        if survey[gap].cycle == gap and survey[gap].length > 1:
-            cycles[count].length, count = survey[gap].length, count + 1
-            entry = 2 * gap
-            for _ in range(survey[gap].length):
+    for edge in range(len(mate) // 2):
+        if records[edge].cycle == edge and records[edge].length > 1:
+            cycles[count].length, count = records[edge].length, count + 1
+            entry = 2 * edge
+            for _ in range(records[edge].length):
                 entries[size], size, entry = entry, size + 1, mate[entry ^ 1]
     return count

@@ -11,7 +11,8 @@ from functools import cache
 import numpy as np
 from flint import fmpz
 
-from rearrange.plugin import Ints, OverBudget
+from rearrange.arrays import Ints
+from rearrange.errors import OverBudget
 
 PRIME_BITS = 23
 """Each prime is between 2^23 and 2^24, and so above any number of blocks."""
@@ -19,29 +20,39 @@ PRIME_BITS = 23
 MOST_BITS = 11_000_000
 """There are enough such primes for a result of this length."""
 
-Solver = Callable[[Ints, Ints], Ints]
+Modular = Callable[[Ints, Ints], Ints]
 """From the inputs' residues (a row for each input) and the primes, the result's residues."""
 
 
-def from_residues(solve: Solver, inputs: Sequence[fmpz], bits: int, lanes: int) -> fmpz:
-    """A result in `range(2**bits)`. `solve` gets at most `lanes` primes at a time."""
+def primes_for(bits: int) -> Ints:
+    """Enough primes to tell apart the numbers in `range(2**bits)`."""
     if bits > MOST_BITS:
         raise OverBudget(f"the exact count needs a sum of more than {MOST_BITS:,} bits.")
     needed = bits // PRIME_BITS + 1
-    primes = _largest_primes(needed.bit_length())[:needed]
-    return _solved(solve, inputs, np.array_split(primes, math.ceil(needed / lanes)))
+    return _largest_primes(needed.bit_length())[:needed]
 
 
-def _solved(solve: Solver, inputs: Sequence[fmpz], batches: Sequence[Ints]) -> fmpz:
+def with_residues(residues: Sequence[int], primes: Sequence[int]) -> int:
+    """The least number with these residues modulo a few primes."""
+    modulus = math.prod(primes)
+    terms = (
+        modulus // prime * (residue * pow(modulus // prime, -1, prime))
+        for residue, prime in zip(residues, primes, strict=True)
+    )
+    return sum(terms) % modulus
+
+
+def from_residues(solve: Modular, inputs: Sequence[fmpz], bits: int, lanes: int) -> fmpz:
+    """A result in `range(2**bits)`. `solve` gets at most `lanes` primes at a time."""
+    primes = primes_for(bits)
+    return _solved(solve, inputs, np.array_split(primes, math.ceil(len(primes) / lanes)))
+
+
+def _solved(solve: Modular, inputs: Sequence[fmpz], batches: Sequence[Ints]) -> fmpz:
     if len(batches) == 1:
         primes = batches[0].tolist()
         residues = np.array([[number % prime for prime in primes] for number in map(int, inputs)])
-        results, modulus = solve(residues, batches[0]).tolist(), math.prod(primes)
-        terms = (
-            modulus // prime * (result * pow(modulus // prime, -1, prime))
-            for result, prime in zip(results, primes, strict=True)
-        )
-        return fmpz(sum(terms) % modulus)
+        return fmpz(with_residues(solve(residues, batches[0]).tolist(), primes))
     halves = batches[: len(batches) // 2], batches[len(batches) // 2 :]
     left, right = map(_product, halves)
     low = _solved(solve, [number % left for number in inputs], halves[0])

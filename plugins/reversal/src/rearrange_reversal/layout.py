@@ -1,42 +1,43 @@
-"""The breakpoint graph of two genomes, drawn as chords over a line of points.
+"""The breakpoint graph of two genomes, drawn over a line of points.
 
 The points are the source's extremities from left to right, between two frame points: `START` and
-`TELOMERE` for a linear chromosome, and the two ends of block 1 for a circle. Positions `2g` and
-`2g + 1` are the sides of *gap* `g`, an adjacency of the source. Each adjacency of the target is a
-chord, and `mate[p]` is the position at the other end of the chord from `p`. The chords alone decide
-which reversals sort, and the source is sorted when every chord spans one gap.
+`TELOMERE` for a linear chromosome, and the two ends of block 1 for a circle. Positions `2g` and `2g
++ 1` are the sides of *black edge* `g`, an adjacency of the source. Each adjacency of the target is
+a grey edge, and `mate[p]` is the position at the other end of the grey edge from `p`. The grey
+edges alone decide which reversals sort, and the source is sorted when every grey edge spans one
+black edge.
 
-A reversal is a pair of gaps, `left < right`. It mirrors the positions between them. As a *move* it
-is four extremities `a, b, c, d`: it cuts `ab` and `cd`, and joins `ac` and `bd`.
+A reversal is a pair of black edges, `left < right`. It mirrors the positions between them. As a
+*move* it is four extremities `a, b, c, d`: it cuts `ab` and `cd`, and joins `ac` and `bd`.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import borrowing, inlined, kernel
+from rearrange.kernels import internal, internal_inlined, kernel
 from rearrange.plugin import START, TELOMERE, Arrangement, Ints
 
 
-class Diagram(NamedTuple):
-    """The extremity at each position, and the chords."""
+class BreakpointGraph(NamedTuple):
+    """The extremity at each position, and the grey edges."""
 
     points: Ints
     mate: Ints
 
     @property
-    def gaps(self) -> int:
+    def edges(self) -> int:
         """The number of adjacencies of the source, a linear chromosome's two ends included."""
         return len(self.mate) // 2
 
-    def copy(self) -> "Diagram":
-        """A diagram that can be changed without changing this one."""
-        return Diagram(self.points.copy(), self.mate.copy())
+    def copy(self) -> "BreakpointGraph":
+        """A graph that can be changed without changing this one."""
+        return BreakpointGraph(self.points.copy(), self.mate.copy())
 
 
-def diagram_of(source: Arrangement, target: Arrangement) -> Diagram:
-    """The diagram of two genomes with one chromosome each."""
-    return Diagram(*_drawn(source.partners, target.partners))
+def graph_of(source: Arrangement, target: Arrangement) -> BreakpointGraph:
+    """The graph of two genomes with one chromosome each."""
+    return BreakpointGraph(*_drawn(source.partners, target.partners))
 
 
 @kernel
@@ -48,11 +49,11 @@ def _drawn(source: Ints, target: Ints) -> tuple[Ints, Ints]:
         np.empty(size, np.int32),
     )
     size = lay_out(source, points, where)
-    draw_chords(target, where, mate)
+    draw_grey_edges(target, where, mate)
     return points[:size], mate[:size]
 
 
-@borrowing
+@internal
 def lay_out(partners: Ints, points: Ints, where: Ints) -> int:
     """Fill `points`, and `where` with the position of each extremity. Returns how many there are.
 
@@ -72,8 +73,8 @@ def lay_out(partners: Ints, points: Ints, where: Ints) -> int:
     return size
 
 
-@borrowing
-def draw_chords(target: Ints, where: Ints, mate: Ints) -> None:
+@internal
+def draw_grey_edges(target: Ints, where: Ints, mate: Ints) -> None:
     """Fill `mate` with the adjacencies of `target`, given where the extremities are."""
     for extremity in range(len(target)):
         here, there = where[extremity], where[target[extremity]]
@@ -82,19 +83,19 @@ def draw_chords(target: Ints, where: Ints, mate: Ints) -> None:
             mate[there] = here
 
 
-@inlined
+@internal_inlined
 def pair_code(left: int, right: int) -> int:
     """A reversal as one number. The codes sort as the pairs do."""
     return left << 32 | right
 
 
-@inlined
+@internal_inlined
 def pair_of(code: int) -> tuple[int, int]:
-    """The gaps of a reversal, from its code."""
+    """The black edges of a reversal, from its code."""
     return code >> 32, code & 0xFFFFFFFF
 
 
-@inlined
+@internal_inlined
 def mirror(positions: Ints, left: int, right: int) -> None:
     """Move each of these positions to where a reversal takes it."""
     first, last = np.int32(2 * left + 1), np.int32(2 * right)
@@ -104,41 +105,41 @@ def mirror(positions: Ints, left: int, right: int) -> None:
         positions[index] = np.int32(first + last - position) if inside else position
 
 
-@inlined
+@internal_inlined
 def flip(values: Ints, left: int, right: int) -> None:
-    """Reverse the entries at the positions between two gaps."""
+    """Reverse the entries at the positions between two black edges."""
     inside = values[2 * left + 1 : 2 * right + 1]
     for index in range(right - left):
         other = np.uint64(len(inside) - 1 - index)
         inside[index], inside[other] = inside[other], inside[index]
 
 
-@borrowing
+@internal
 def reverse(mate: Ints, left: int, right: int) -> None:
-    """Apply a reversal to the chords. Applying it again undoes it."""
+    """Apply a reversal to the grey edges. Applying it again undoes it."""
     mirror(mate, left, right)
     flip(mate, left, right)
 
 
-@inlined
+@internal_inlined
 def name_move(points: Ints, left: int, right: int, move: Ints) -> None:
     """Write a reversal as a move."""
     move[0], move[1] = points[2 * left], points[2 * left + 1]
     move[2], move[3] = points[2 * right], points[2 * right + 1]
 
 
-@borrowing
+@internal
 def perform(points: Ints, mate: Ints, code: int, move: Ints) -> None:
-    """Apply a reversal to a diagram, and write it as a move."""
+    """Apply a reversal to a graph, and write it as a move."""
     left, right = pair_of(code)
     name_move(points, left, right, move)
     flip(points, left, right)
     reverse(mate, left, right)
 
 
-@borrowing
-def extract(mate: Ints, members: Ints, rank: Ints, piece: Ints) -> None:
-    """Fill `piece` with the chords on some ascending gaps, which no chord leaves.
+@internal
+def extract(mate: Ints, members: Ints, rank: Ints, own_mate: Ints) -> None:
+    """Fill `own_mate` with the grey edges on some ascending black edges, which no grey edge leaves.
 
     `rank` is filled with each member's place among them.
     """
@@ -146,30 +147,31 @@ def extract(mate: Ints, members: Ints, rank: Ints, piece: Ints) -> None:
         rank[members[place]] = place
     for position in range(2 * len(members)):
         other = mate[2 * members[position >> 1] + (position & 1)]
-        piece[position] = 2 * rank[other >> 1] + (other & 1)
+        own_mate[position] = 2 * rank[other >> 1] + (other & 1)
 
 
-@borrowing
+@internal
 def group(labels: Ints, members: Ints, bounds: Ints) -> int:
-    """Sort gaps by label, where a label is the first gap that has it, or -1 for a gap to skip.
+    """Sort black edges by label, where a label is the first black edge that has it, or -1 for a
+    black edge to skip.
 
     Group `k` is `members[bounds[k] : bounds[k + 1]]`, ascending. Returns the number of groups.
     """
-    for gap in range(len(labels)):
-        bounds[gap + 1] = 0
-        if labels[gap] >= 0:
-            bounds[labels[gap] + 1] += 1
+    for edge in range(len(labels)):
+        bounds[edge + 1] = 0
+        if labels[edge] >= 0:
+            bounds[labels[edge] + 1] += 1
     bounds[0] = placed = groups = 0
-    for gap in range(len(labels)):
-        if labels[gap] == gap:
-            placed, bounds[gap + 1] = placed + bounds[gap + 1], placed
-        if labels[gap] >= 0:
-            members[bounds[labels[gap] + 1]] = gap
-            bounds[labels[gap] + 1] += 1
-    for gap in range(len(labels)):
-        if labels[gap] == gap:
+    for edge in range(len(labels)):
+        if labels[edge] == edge:
+            placed, bounds[edge + 1] = placed + bounds[edge + 1], placed
+        if labels[edge] >= 0:
+            members[bounds[labels[edge] + 1]] = edge
+            bounds[labels[edge] + 1] += 1
+    for edge in range(len(labels)):
+        if labels[edge] == edge:
             groups += 1
-            bounds[groups] = bounds[gap + 1]
+            bounds[groups] = bounds[edge + 1]
     return groups
 
 
@@ -189,7 +191,7 @@ def operations_of(moves: Ints) -> Ints:
     return operations
 
 
-@inlined
+@internal_inlined
 def _written(x: int, y: int) -> tuple[int, int]:
     low, high = min(x, y), max(x, y)
     if low == TELOMERE:

@@ -1,4 +1,4 @@
-"""A pair as the published chains hold it: only the gaps that a scenario can touch."""
+"""A pair as the published chains hold it: only the black edges that a scenario can touch."""
 
 from typing import Self
 
@@ -6,31 +6,32 @@ import numpy as np
 from attrs import frozen
 
 from rearrange.plugin import Arrangement, Budget, Floats, Ints, OverBudget
-from rearrange_reversal.diagram import Diagram, diagram_of, operations_of
+from rearrange_reversal import costs
+from rearrange_reversal.layout import BreakpointGraph, graph_of, operations_of
 from rearrange_reversal.pairwise.parts import parts_of
 from rearrange_reversal.steps import Outlook, outlook_of
 
-_CALL_SECONDS = 1.0
-"""The longest that a kernel may keep Python waiting, at an effort of 1."""
 _MOST_STEPS = 50_000_000
 
 
 @frozen(eq=False)
-class Frame:
-    """A diagram whose points are numbered by their first positions, and their real names."""
+class CompactPair:
+    """A graph whose points are numbered by their first positions, and their real names."""
 
-    diagram: Diagram
+    graph: BreakpointGraph
     names: Ints
     outlook: Outlook
 
     @classmethod
     def of(cls, source: Arrangement, target: Arrangement) -> Self:
-        """Keep the gaps of all parts. They include the shared adjacencies that a merge can cut."""
-        names, mate = whole = diagram_of(source, target)
+        """Keep the black edges of all parts, with the shared adjacencies that a merge can cut."""
+        names, mate = whole = graph_of(source, target)
         parts = parts_of(whole)
         kept = np.isin(names, parts.points[: parts.ends.max(initial=0)])
         names, mate = names[kept], (np.cumsum(kept, dtype=np.int32) - 1)[mate[kept]]
-        return cls(Diagram(np.arange(len(mate), dtype=np.int32), mate), names, outlook_of(mate))
+        return cls(
+            BreakpointGraph(np.arange(len(mate), dtype=np.int32), mate), names, outlook_of(mate)
+        )
 
     def operations(self, scenarios: Ints) -> Ints:
         """A batch of scenarios, given as moves on numbered points, as operations."""
@@ -40,14 +41,13 @@ class Frame:
     def listing_seconds(self, widths: Ints) -> Floats:
         """Roughly the time to list the steps, on average along a stretch of each width."""
         share = widths / max(self.outlook.distance, 1)
-        gaps = self.diagram.gaps * (1 if self.outlook.penalty > 1 else share)
+        edges = self.graph.edges * (1 if self.outlook.penalty > 1 else share)
         pairs = self.outlook.work + (self.outlook.most_steps if self.outlook.penalty > 1 else 0) / 9
-        seconds: Floats = 2e-7 + 3e-8 * gaps + 5e-9 * pairs * share**2
-        return seconds
+        return costs.listing(edges, pairs * share**2)
 
     def check_cost(self, seconds: float, budget: Budget) -> None:
         """Refuse a chain that is too slow to take even one step."""
-        if seconds > budget.effort * _CALL_SECONDS or self.outlook.most_steps > budget.allows(
+        if seconds > budget.effort * costs.LONGEST_CALL or self.outlook.most_steps > budget.allows(
             _MOST_STEPS
         ):
             raise OverBudget(

@@ -8,21 +8,21 @@ shorter; one that succeeds is doubled. A reversal is then little more than one p
 
 import numpy as np
 
-from rearrange.kernels import below, borrowing, kernel
+from rearrange.kernels import below, internal, kernel
 from rearrange.plugin import Ints, Random, current
-from rearrange_reversal.diagram import Diagram, pair_code, perform
-from rearrange_reversal.distance import blank_survey, diagram_distance, examine
+from rearrange_reversal.distance import blank_records, examine, graph_distance
 from rearrange_reversal.hurdles import blank_slots, link_cycles, list_clearing
+from rearrange_reversal.layout import BreakpointGraph, pair_code, perform
 from rearrange_reversal.pairwise.parts import parts_of
 
 _POINTS_PER_CALL = 30_000_000
 
 
-def sorting_moves(diagram: Diagram, rng: Random) -> Ints:
+def sorting_moves(graph: BreakpointGraph, rng: Random) -> Ints:
     """The moves of some shortest scenario, part after part."""
-    parts = parts_of(diagram)
+    parts = parts_of(graph)
     moves, done = np.empty((parts.distances.sum(), 4), np.int32), 0
-    for (points, mate), distance in zip(parts.diagrams(), parts.distances.tolist(), strict=True):
+    for (points, mate), distance in zip(parts.graphs(), parts.distances.tolist(), strict=True):
         own, stretch = moves[done : done + distance], max(1, _POINTS_PER_CALL // len(mate))
         for begin in range(0, distance, stretch):
             current().check()
@@ -34,20 +34,20 @@ def sorting_moves(diagram: Diagram, rng: Random) -> Ints:
 @kernel
 def _sort_further(points: Ints, mate: Ints, moves: Ints, rng: Random) -> None:
     """Make as many sorting reversals as `moves` has rows."""
-    gaps, codes = len(mate) // 2, np.empty(len(moves), np.int64)
-    survey, trial, slots = blank_survey(gaps), blank_survey(gaps), blank_slots(gaps)
-    distance, done, stride = diagram_distance(mate, survey), 0, 1
+    edges, codes = len(mate) // 2, np.empty(len(moves), np.int64)
+    records, trial, slots = blank_records(edges), blank_records(edges), blank_slots(edges)
+    distance, done, stride = graph_distance(mate, records), 0, 1
     while done < len(moves):
-        _, penalty, runs = examine(mate, survey)
+        _, penalty, runs = examine(mate, records)
         if not penalty:
             break
-        link_cycles(survey)
-        list_clearing(survey, runs, slots, trial, codes[:1])
+        link_cycles(records)
+        list_clearing(records, runs, slots, trial, codes[:1])
         perform(points, mate, codes[0], moves[done])
         done += 1
     while done < len(moves):
         made = _stride(points, mate, codes, moves[done : done + stride], rng)
-        if diagram_distance(mate, survey) == distance - done - made:
+        if graph_distance(mate, records) == distance - done - made:
             done, stride = done + made, 2 * stride
         else:
             for step in range(made - 1, -1, -1):
@@ -55,9 +55,9 @@ def _sort_further(points: Ints, mate: Ints, moves: Ints, rng: Random) -> None:
             stride = max(1, stride // 4)
 
 
-@borrowing
+@internal
 def _stride(points: Ints, mate: Ints, codes: Ints, moves: Ints, rng: Random) -> int:
-    """Make adjacencies while some chord has both ends on the same side of their gaps."""
+    """Make adjacencies while some grey edge has both ends on the same side of their black edges."""
     for step in range(len(moves)):
         position, tried = below(len(mate), rng), 0
         while (position ^ mate[position]) & 1:

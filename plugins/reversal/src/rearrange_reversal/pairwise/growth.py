@@ -1,12 +1,12 @@
 """Grow many scenarios of one part side by side: sequential Monte Carlo.
 
-Each particle draws its next reversal from the guide, and its weight is multiplied by what that
+Each particle draws its next reversal from `splits`, and its weight is multiplied by what that
 reversal contributes to the DCJ count, over the chance of drawing it. Weighted like this, a particle
 that ends sorted stands for the same number of scenarios whichever scenario it took. A particle that
-leaves a bad component cannot end sorted, and dies later by itself.
+leaves an unoriented component cannot end sorted, and dies later by itself.
 
 While hurdles remain, a step cuts or merges them with about the chance that the next step of a
-uniform scenario does: the share of the distance that is locked in bad components.
+uniform scenario does: the share of the distance that is locked in unoriented components.
 
 Resampling favours particles by their weight times their *look-ahead weight*, and then divides that
 out, so that it changes the variance and not the mean. Particles with different penalties are never
@@ -18,18 +18,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import borrowing, copy_into, inlined, kernel, resample
+from rearrange.kernels import (
+    copy_into,
+    internal,
+    internal_inlined,
+    kernel,
+    resample,
+)
 from rearrange.plugin import Array, Floats, Ints, Random
-from rearrange_reversal.distance import blank_survey
+from rearrange_reversal.distance import blank_records
 from rearrange_reversal.hurdles import blank_slots
-from rearrange_reversal.pairwise.clearing import Room, clear, inspect
-from rearrange_reversal.pairwise.guide import (
+from rearrange_reversal.pairwise.clearing import ClearingWorkspace, clear, inspect
+from rearrange_reversal.pairwise.splits import (
     CYCLE,
-    Guide,
+    SplitMasses,
     read_cycles,
     split_some_cycle,
     weigh_cycles,
-    write_chords,
+    write_grey_edges,
 )
 
 _PARTICLE = np.dtype(
@@ -40,7 +46,7 @@ _PARTICLE = np.dtype(
         ("mass", np.float64),
         ("cycles", np.int32),
         ("penalty", np.int32),
-        ("locked", np.int64),  # The distance in bad components, at the last inspection.
+        ("locked", np.int64),  # The distance in unoriented components, at the last inspection.
     ]
 )
 _FORESIGHT = 1.5
@@ -59,12 +65,12 @@ class ParticleArrays(NamedTuple):
     """The particle that it was copied from just before."""
 
 
-def blank_arrays(size: int, gaps: int, distance: int) -> ParticleArrays:
-    """Room for so many particles."""
+def blank_arrays(size: int, edges: int, distance: int) -> ParticleArrays:
+    """A workspace for so many particles."""
     return ParticleArrays(
         np.empty(size, _PARTICLE),
-        np.empty((size, 2 * gaps), np.int32),
-        np.empty((size, gaps // 2 + 1), CYCLE),
+        np.empty((size, 2 * edges), np.int32),
+        np.empty((size, edges // 2 + 1), CYCLE),
         np.empty((distance, size), np.int64),
         np.empty((distance, size), np.int32),
     )
@@ -74,38 +80,47 @@ def blank_arrays(size: int, gaps: int, distance: int) -> ParticleArrays:
 def grow(
     start: Ints,
     population: ParticleArrays,
-    guide: Guide,
-    room_for: int,
+    tables: SplitMasses,
+    capacity: int,
     begin: int,
     end: int,
     rng: Random,
 ) -> None:
-    """Take the steps from `begin` to `end`. `room_for` bounds the number of cuts and merges."""
-    gaps, (distance, size) = len(start) // 2, population.codes.shape
-    clearing, surveys = np.empty(room_for, np.int64), (blank_survey(gaps), blank_survey(gaps))
-    room = Room(start.copy(), surveys[0], surveys[1], blank_slots(gaps), clearing, np.empty(gaps))
+    """Take the steps from `begin` to `end`. `capacity` bounds the number of cuts and merges."""
+    edges, (distance, size) = len(start) // 2, population.codes.shape
+    clearing, both = np.empty(capacity, np.int64), (blank_records(edges), blank_records(edges))
+    workspace = ClearingWorkspace(
+        start.copy(), both[0], both[1], blank_slots(edges), clearing, np.empty(edges)
+    )
     members, scores = np.empty((2, size), np.int32), np.empty(size)
     if begin == 0:
-        _begin(population, guide, room)
+        _begin(population, tables, workspace)
     for step in range(begin, end):
         _resample(population, population.parents[step], members[0], members[1], scores, rng)
-        _step(population, step, distance - step, guide, room, rng)
+        _step(population, step, distance - step, tables, workspace, rng)
 
 
-@borrowing
-def _begin(population: ParticleArrays, guide: Guide, room: Room) -> None:
+@internal
+def _begin(population: ParticleArrays, tables: SplitMasses, workspace: ClearingWorkspace) -> None:
     first, distance = population.particles[0], len(population.codes)
     first.log_weight = 0.0
-    inspect(first, distance, room.mate, room.survey, room.ease)
-    first.cycles = read_cycles(room.mate, room.survey, population.entries[0], population.cycles[0])
-    _weigh(first, population.entries[0], population.cycles[0], distance, guide.masses)
+    inspect(first, distance, workspace.mate, workspace.records, workspace.ease)
+    first.cycles = read_cycles(
+        workspace.mate, workspace.records, population.entries[0], population.cycles[0]
+    )
+    _weigh(first, population.entries[0], population.cycles[0], distance, tables.masses)
     for other in range(1, len(population.particles)):
         _copy(population, other, other - 1)
 
 
-@borrowing
+@internal
 def _step(
-    population: ParticleArrays, step: int, left: int, guide: Guide, room: Room, rng: Random
+    population: ParticleArrays,
+    step: int,
+    left: int,
+    tables: SplitMasses,
+    workspace: ClearingWorkspace,
+    rng: Random,
 ) -> None:
     """Move each living particle, which has `left` steps to go."""
     for index in range(len(population.particles)):
@@ -118,26 +133,27 @@ def _step(
             continue
         clearing = min(particle.locked / left, 0.9) if particle.mass > 0 else 1.0
         if particle.penalty and rng.random() < clearing:
-            write_chords(entries, cycles[: particle.cycles], room.mate)
-            code, factor = clear(particle, left, guide.u, room, rng)
-            particle.cycles = read_cycles(room.mate, room.survey, entries, cycles)
+            write_grey_edges(entries, cycles[: particle.cycles], workspace.mate)
+            code, factor = clear(particle, left, tables.u, workspace, rng)
+            particle.cycles = read_cycles(workspace.mate, workspace.records, entries, cycles)
             factor /= clearing
         else:
             code, particle.cycles, factor = split_some_cycle(
-                entries, cycles, particle.cycles, particle.mass, guide, rng
+                entries, cycles, particle.cycles, particle.mass, tables, rng
             )
             factor *= particle.mass / (1 - clearing)
         population.codes[step, index] = code
         particle.log_weight += math.log(factor / left)
         if left > 1:
-            _weigh(particle, entries, cycles, left - 1, guide.masses)
+            _weigh(particle, entries, cycles, left - 1, tables.masses)
 
 
-@inlined
+@internal_inlined
 def _weigh(particle: Any, entries: Ints, cycles: Array, left: int, masses: Floats) -> None:
     particle.mass = weigh_cycles(entries, cycles[: particle.cycles], masses)
     particle.log_look_ahead = particle.log_hurdles
-    if particle.penalty:  # As if half of the mass in the bad components were that of reversals.
+    # As if half of the mass in the unoriented components were that of reversals.
+    if particle.penalty:
         particle.log_look_ahead += _FORESIGHT * math.log(
             (particle.mass + particle.locked / 2) / left
         )
@@ -147,7 +163,7 @@ def _weigh(particle: Any, entries: Ints, cycles: Array, left: int, masses: Float
         particle.log_weight = -np.inf
 
 
-@borrowing
+@internal
 def _copy(population: ParticleArrays, new: int, old: int) -> None:
     population.particles[new] = population.particles[old]
     size = 0
@@ -157,7 +173,7 @@ def _copy(population: ParticleArrays, new: int, old: int) -> None:
     copy_into(population.entries[new], population.entries[old, :size])
 
 
-@borrowing
+@internal
 def _resample(
     population: ParticleArrays,
     parents: Ints,
