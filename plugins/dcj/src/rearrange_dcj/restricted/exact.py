@@ -14,8 +14,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from flint import fmpq_poly, fmpz
+from flint import fmpq_poly
 
+from rearrange.breakpoint_graph import factorial
 from rearrange.plugin import (
     TELOMERE,
     Arrangement,
@@ -86,7 +87,7 @@ def _by_events(table: VolumeTable, roots: list[int]) -> dict[int, int]:
         own = table.states[root].volume.coeffs()
         fewest = next(events for events, share in enumerate(own) if share)
         volume, lowest = volume * fmpq_poly(own[fewest:]) ** copies, lowest + fewest * copies
-    counts, orders = {}, fmpz.fac_ui(lowest)
+    counts, orders = {}, factorial(lowest)
     for events, share in enumerate(volume.numer().coeffs(), lowest):
         counts[events], orders = int(share * orders // volume.denom()), orders * (events + 1)
     return counts
@@ -112,7 +113,8 @@ def short_pairs(components: Components, parts: Parts, target: Arrangement) -> It
     rows = np.column_stack([lefts, rights, parts.chromosomes[order]])
     bounds = np.flatnonzero(np.diff(np.sort(owners))) + 1
     for own in np.split(rows, bounds) if len(rows) else ():
-        names, joins, latest = [], [], -1
+        names: list[int] = []
+        joins, latest = [], -1
         for left, right, chromosome in own.tolist():
             if chromosome != latest:
                 names += [TELOMERE] * (len(names) % 2 + (left >= 0))
