@@ -10,6 +10,7 @@ from .commands.hypotheses.api import breakpoint_test as breakpoint_test
 from .commands.hypotheses.api import replichore_test as replichore_test
 from .commands.hypotheses.result import Significance as Significance
 from .commands.inspection import inspect as inspect
+from .commands.likelihood import likelihood as likelihood
 from .commands.posing import pose as pose
 from .commands.recording import read_run as read_run
 from .commands.simulation import Simulation as Simulation
@@ -36,6 +37,7 @@ from .markers.reading import blocks as blocks
 from .markers.reading import parse_genomes as parse_genomes
 from .markers.reading import read_genomes as read_genomes
 from .results.counts import Count as Count
+from .results.likelihoods import Likelihood as Likelihood
 from .results.samples import Samples as Samples
 from .results.solution import Operation as Operation
 from .results.solution import Solution as Solution

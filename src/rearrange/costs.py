@@ -118,3 +118,21 @@ def detour_entries(vertices: Ints) -> Floats:
     """What ancestors with so many undecided vertices add to that size, for each path."""
     entries: Floats = 0.8 * vertices.astype(float) ** 2 + 10 * vertices
     return entries
+
+
+# The posterior.
+BRIDGE_UNIT = 7e-9
+"""One unit of the work that the kernels of `bridges` count: about a visit to one site."""
+POSTERIOR_MOVES_SHARE = 0.8
+"""The share of a step that goes to the history, beside the parameters."""
+POSTERIOR_WARM_UP_STEPS = 60_000
+
+
+def posterior_step(blocks: int, nodes: int, score: int) -> float:
+    """One step of the chain on histories: enough moves to outweigh the step on the parameters."""
+    return 1.5e-3 + 1e-7 * blocks * nodes + 3e-8 * blocks * score
+
+
+def pruning(moves: int, prior_mean: float) -> float:
+    """Summing over the histories of one edge, with a matrix of so many moves."""
+    return 2e-4 + (10 + 25 * prior_mean) * (1e-5 + 1e-9 * moves)

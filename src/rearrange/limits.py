@@ -11,6 +11,8 @@ LIMITS = {
     "genomes times markers": 200_000_000,
     "draws": 1_000_000_000,
     "chains": 1_000,
+    "sites": 1_000_000,
+    "operations expected on an edge": 100_000,
     "simulated operations": 10_000_000,
 }
 

@@ -13,6 +13,7 @@ from rearrange.interfaces.budget import Budget, current
 from rearrange.interfaces.candidates import Candidates
 from rearrange.interfaces.draws import Draws, Labelings
 from rearrange.interfaces.model import Model
+from rearrange.interfaces.posterior import PosteriorSampler
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import Chain, Improved, Independent, Marginals, Sampler, Solutions
 from rearrange.interfaces.single_chromosome import SingleChromosome
@@ -51,6 +52,7 @@ __all__ = [
     "ParticleChain",
     "Population",
     "Posterior",
+    "PosteriorSampler",
     "Problem",
     "Proposal",
     "Random",

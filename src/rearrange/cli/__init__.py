@@ -13,6 +13,7 @@ from rearrange.cli import (
     count,
     distance,
     inspect,
+    likelihood,
     models,
     report,
     sample,
@@ -36,6 +37,7 @@ app.command(cls=models.WithSamplerOptions)(command(count.count))
 app.command()(command(compare.compare))
 app.command("test", cls=models.WithSamplerOptions)(command(test.run_test))
 for function in (
+    likelihood.likelihood,
     distance.distance,
     steps.steps,
     report.report,

@@ -83,6 +83,41 @@ class Input:
 
 
 @dataclass
+class Posterior:
+    """The model of evolution behind the posterior."""
+
+    prior_mean: Annotated[
+        float | None,
+        Option(
+            metavar="M",
+            help="The operations expected on a branch before the data are seen. By default a "
+            "third of the blocks, once those that always go together are merged.",
+        ),
+    ] = None
+    sites: Annotated[
+        str | None,
+        Option(metavar="inferred|blocks|N", help="How many places can break. By default inferred."),
+    ] = None
+    rates: Annotated[
+        str | None,
+        Option(metavar="by-kind|equal", help="By default, each kind of operation has its own."),
+    ] = None
+
+
+@dataclass
+class Target(Posterior):
+    """The distribution that draws follow."""
+
+    target: Annotated[
+        str | None,
+        Option(
+            metavar="parsimony|posterior",
+            help="The shortest histories, which is the default, or all by their probability.",
+        ),
+    ] = None
+
+
+@dataclass
 class Focus:
     """What the statistics and the report look at."""
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 def sample(
     given: shared.Input,
+    target: shared.Target,
     focus: shared.Focus,
     resources: shared.Resources,
     model: Annotated[str | None, shared.MODEL] = None,
@@ -37,19 +38,19 @@ def sample(
     thin: Annotated[int | None, Option(help="Steps from one draw to the next.")] = None,
     steps: Annotated[int | None, Option(help="Steps in all, after burn-in.")] = None,
 ) -> None:
-    """Draw most parsimonious histories, uniformly."""
+    """Draw most parsimonious histories uniformly, or histories from the posterior."""
     from rearrange.cli.reading import read_problem
     from rearrange.commands import api
 
     inputs: dict[str, object]
     if resume and out is not None and given == shared.Input():
-        posed, inputs = _stored_problem(out, model, problem), {}
+        posed, inputs = _stored_problem(out, model, problem, target), {}
     elif model is None:
         raise InputError("Name a model with --model. `rearrange models` lists them.")
     else:
         if out is not None and given == shared.Input():
             raise InputError("--out needs genomes. Name a file, --example or --permutation.")
-        posed, inputs = read_problem(given, model, problem, sampler, as_json)
+        posed, inputs = read_problem(given, model, problem, sampler, as_json, target)
     watch = _printer(posed, must_finish=out is not None) if as_json else None
     with resources.keywords() as keywords:
         try:
@@ -95,14 +96,19 @@ def _say_what_is_kept(out: str, overwrite: bool) -> None:
         tell(f"The draws so far are kept. Go on with: rearrange sample --resume --out {out}")
 
 
-def _stored_problem(out: str, model: str | None, kind: str | None) -> "Problem":
+def _stored_problem(
+    out: str, model: str | None, kind: str | None, target: shared.Target
+) -> "Problem":
     from rearrange.commands.posing import problem_named
     from rearrange.commands.recording import resumable
+    from rearrange.commands.targets import agrees
 
     stored = resumable(out).problem()
     same_model = model is None or model.casefold() == stored.model.name.casefold()
     if not same_model or (kind and problem_named(kind) != stored.kind):
         raise InputError(f"{out} holds a run of {stored.model.name} {stored.kind}.")
+    if not agrees(stored.target, **vars(target)):
+        raise InputError(f"{out} holds a run with another target. Leave its options out to go on.")
     return stored
 
 

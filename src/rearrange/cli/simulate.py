@@ -11,6 +11,7 @@ from rearrange.cli.terminal import facts, say, write
 
 def simulate(
     model: shared.Model,
+    target: shared.Target,
     tree: Annotated[
         str | None, Option(metavar="FILE", help="Evolve along this tree, by its branch lengths.")
     ] = None,
@@ -43,6 +44,7 @@ def simulate(
         circular=circular,
         operations=operations,
         seed=seed,
+        **vars(target),
     )
     if out is not None:
         result.write(out, overwrite)

@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
 from functools import partial
-from typing import Any, Literal, TypedDict, Unpack, cast
+from typing import Any, Literal, Unpack, cast
 
 from rearrange.commands.posing import pose
+from rearrange.commands.targets import Targeting
 from rearrange.discovery.registry import options_of
 from rearrange.engine.choosing import Choice, candidates, is_auto
 from rearrange.engine.counting import ROUGH, Counter
@@ -28,7 +29,7 @@ from rearrange.statistics.accumulator import for_a_summary
 from rearrange.statistics.focus import Focus, Focusing
 
 
-class Posing(TypedDict, total=False):
+class Posing(Targeting, total=False):
     """The keywords that say which problem is meant. See `pose`."""
 
     tree: Tree | None
@@ -47,7 +48,7 @@ def posed(
     """The problem that was given, or the one that the keywords pose."""
     if isinstance(genomes, Problem):
         if model or posing:
-            raise InputError("A Problem is already posed. It takes no model, tree or pick.")
+            raise InputError("A Problem is already posed. It takes no model, tree, pick or target.")
         return genomes
     if model is None:
         raise InputError("Name a model, as in model='scj'.")

@@ -2,10 +2,12 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from typing import Unpack
 
 from attrs import evolve, frozen
 
 from rearrange.commands.notices import assessed, other_readings
+from rearrange.commands.targets import Targeting, with_target
 from rearrange.discovery.registry import model_named, registry
 from rearrange.errors import InputError, a_few, suggestion
 from rearrange.genomes.genome import Genome
@@ -107,9 +109,12 @@ def pose(
     problem: str | None = None,
     pick: str | Sequence[str] | None = None,
     shared_blocks: bool = False,
+    **targeting: Unpack[Targeting],
 ) -> Problem:
     """Check the input and state the problem. The arguments are those of `rearrange.sample`."""
     model = registry().model(model)
+    if unknown := sorted(targeting.keys() - Targeting.__annotations__.keys()):
+        raise TypeError(f"pose() got an unexpected keyword argument {unknown[0]!r}")
     selection = select(genomes, tree, pick)
     kind = _kind(
         problem or (model.tree_problem if tree else None), len(selection.genomes), tree is not None
@@ -128,7 +133,7 @@ def pose(
     for node in posed.known_ancestors:
         if not model.may_be_ancestor(posed.known[node]):
             raise InputError(f"Under '{model.name}', {tree.names[node]} cannot be an ancestor.")
-    return posed
+    return with_target(posed, **targeting)
 
 
 def problem_named(asked: str) -> str:

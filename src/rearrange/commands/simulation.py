@@ -5,12 +5,14 @@ import os
 from collections.abc import Mapping
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 from attrs import frozen
 
 from rearrange.arrays import Ints, Random
+from rearrange.commands.evolution import Evolution
+from rearrange.commands.targets import Targeting, wants_posterior
 from rearrange.discovery.registry import model_named, registry
 from rearrange.engine.request import whole
 from rearrange.engine.seeds import Purpose, settled, stream
@@ -29,6 +31,8 @@ from rearrange.results.solution import Group, Solution
 from rearrange.storage.files import replacing
 
 _HISTORY = "history.json"
+_USUAL = 5
+"""Operations per edge."""
 
 
 @frozen(eq=False)
@@ -122,11 +126,14 @@ def simulate(
     circular: bool = False,
     operations: int | None = None,
     seed: int | None = None,
+    **targeting: Unpack[Targeting],
 ) -> Simulation:
     """Evolve `blocks` blocks in order, by operations that are uniform among the model's moves.
 
     The tree is `tree`, or a random one with `leaves` leaves (by default two). The `operations`,
     by default five per edge, fall on the edges in proportion to their lengths, if they have any.
+    With `target="posterior"`, the rates of the kinds come from their prior, and so do the lengths
+    of the edges unless `operations` is given. The blocks are the sites.
     """
     model, seed = registry().model(model), settled(seed)
     rng = stream(seed, Purpose.SIMULATE)
@@ -140,10 +147,13 @@ def simulate(
     check_limit("blocks times tree nodes", blocks * len(tree))
     model.check({"the root": root})
     operations = whole("--operations", operations, 0)
-    lengths = _spread(5 * (len(tree) - 1) if operations is None else operations, tree, rng)
+    lengths = _spread(_USUAL * (len(tree) - 1) if operations is None else operations, tree, rng)
     at, scenarios = [model.arrange(root)], []
+    evolution = None
+    if wants_posterior(**targeting):
+        evolution = Evolution.of(model, root, targeting, operations is None, _USUAL, rng)
     for (parent, _), length in zip(tree.edges, lengths.tolist(), strict=True):
-        scenarios.append(model.wander(at[parent], length, rng))
+        scenarios.append((evolution or model).wander(at[parent], length, rng))
         at.append(applied(at[parent], scenarios[-1]))
     genomes = {leaf: Genome.from_arrangement(at[leaf], root.blocks) for leaf in tree.leaves}
     problem = Problem("tree-scenario", model, tree, genomes, model_named=model_named)
@@ -151,6 +161,7 @@ def simulate(
         np.array([[len(scenario) for scenario in scenarios]], np.int32),
         Labelings.from_dense(np.array([[at[node].partners for node in problem.ancestors]])),
         np.concatenate(widened(scenarios))[None],
+        evolution.parameters if evolution else None,
     )
     named = {tree.names[leaf]: genome for leaf, genome in genomes.items()}
     return Simulation(named, tree, Solution(Group(JsonLines(problem), truth), 0), model.name, seed)

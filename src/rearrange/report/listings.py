@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rearrange.interfaces.table import Estimate, Table
+from rearrange.report import posterior
 from rearrange.report.findings import ACROSS, Branch, branches, has_karyotypes, karyotypes, kinds_on
 from rearrange.report.labels import without_prefixes
 from rearrange.report.words import base_pairs, number, share, top_support
@@ -192,4 +193,6 @@ def listings(samples: Samples) -> list[Listing]:
         found += [event_listing(samples), branch_listing(samples), ancestor_listing(samples)]
     if samples.statistics["branches"].estimates.mean.any():
         found.append(history_listing(samples))
+    if not problem.is_parsimony:
+        found += [Listing(*each) for each in posterior.listings(samples)]
     return [each for each in (*found, *scaffold_listings(samples)) if each.rows]

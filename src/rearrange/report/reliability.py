@@ -3,18 +3,21 @@
 import math
 from collections.abc import Iterator
 
+from rearrange.report import posterior
 from rearrange.report.chains import trace_plot
 from rearrange.report.page import Headline, Overview, Section
 from rearrange.report.summary import about_samples, how_drawn
+from rearrange.report.words import number
 from rearrange.results.counts import Count
 from rearrange.results.samples import Samples
+from rearrange.statistics.posterior import TOTAL
 
 RELIABILITY = "How sure this is"
 
 
 def reliability(samples: Samples) -> Section:
     """The score, the count and the guarantee. This has no plot, and so takes no time."""
-    in_large_type = ("Score", "Best found", "Draws", "Shortfall")
+    in_large_type = ("Score", "Best found", "Operations", "Parsimony", "Draws", "Shortfall")
     facts = [fact for fact in about_samples(samples) if fact[0] not in in_large_type]
     facts += [("Sampler", samples.sampler), ("Reference", samples.focus.reference)]
     facts += [("Note", note) for note in (*samples.problem.notices, *samples.statistics.notes)]
@@ -27,7 +30,13 @@ def _verdict(samples: Samples) -> str:
         "a random sample of them, so a support says how many agree. It takes for granted that "
         "the blocks, the tree and the model are right."
     ]
-    if not samples.optimal:
+    if not samples.problem.is_parsimony:
+        sentences = [
+            "Everything above is an average over histories of any length, drawn in proportion to "
+            "their probability, so a support is a posterior probability. It takes for granted that "
+            "the blocks, the tree, the model and its priors are right."
+        ]
+    elif not samples.optimal:
         sentences.append(
             "A history with fewer operations may exist: none was found, but that is no proof."
         )
@@ -59,6 +68,15 @@ def _headlines(samples: Samples) -> list[Headline]:
     if chains := samples.diagnostics:
         worth = f"worth about {chains.ess:,.0f} independent ones"
         how = f"{worth if samples.converged else 'not converged'}; from {how}"
+    if not samples.problem.is_parsimony:
+        total = posterior.found_in(samples)[TOTAL]
+        spread = f"the posterior mean; 95% from {posterior.between(total)}"
+        chance = f"the probability that there were only {samples.score:,}"
+        return [
+            Headline(f"Operations under {samples.problem.model.name}", number(total.mean), spread),
+            Headline("Parsimonious", posterior.parsimonious(samples), chance),
+            Headline("Draws", f"{len(samples):,}", how),
+        ]
     return [
         Headline(f"Operations under {samples.problem.model.name}", f"{samples.score:,}", proof),
         _count_headline(samples.count),

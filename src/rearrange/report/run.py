@@ -18,6 +18,7 @@ from rearrange.report.event_sections import event_sections
 from rearrange.report.listings import table_listing
 from rearrange.report.page import Part, Plot, Section, page
 from rearrange.report.paint import Paint
+from rearrange.report.posterior_plots import posterior_section
 from rearrange.report.reliability import RELIABILITY, chain_sections, reliability
 from rearrange.report.scenario import scenario_section
 from rearrange.report.style import WIDTH, styled
@@ -99,6 +100,8 @@ def _unmarked(samples: Samples, everything: bool) -> Iterator[Section]:
     yield from genomes.opening()
     if has_events:
         yield from event_sections(samples, paint.reference)
+    if not samples.problem.is_parsimony:
+        yield posterior_section(samples)
     yield from genomes.details()
     if samples.problem.has_scenarios and next(samples.batches()).totals[0]:
         yield scenario_section(samples, paint)

@@ -7,6 +7,7 @@ from statistics import median
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import GUARANTEES
 from rearrange.interfaces.table import NOT_CONVERGED
+from rearrange.report import posterior
 from rearrange.report.words import plural
 from rearrange.results.counts import UNSOUND, Count
 from rearrange.results.samples import Samples
@@ -95,12 +96,12 @@ def how_drawn(samples: Samples) -> str:
 def about_samples(samples: Samples) -> Facts:
     """The result of `sample`."""
     how = f"{how_drawn(samples)} (sampler {samples.sampler})"
-    rows = [
-        *about_problem(samples.problem),
-        _score(samples.score, samples.lower_bound),
-        _solutions(samples.count),
-        ("Draws", f"{len(samples):,}, {how}"),
-    ]
+    rows = about_problem(samples.problem)
+    if samples.problem.is_parsimony:
+        rows += [_score(samples.score, samples.lower_bound), _solutions(samples.count)]
+    else:
+        rows += posterior.facts(samples)
+    rows.append(("Draws", f"{len(samples):,}, {how}"))
     if chains := samples.diagnostics:
         agreement = f"R-hat {chains.rhat:.3f}" if chains.rhat < math.inf else "no movement seen"
         verdict = "converged" if chains.converged else "not converged"
@@ -120,6 +121,7 @@ def _about_reading(samples: Samples) -> Iterator[str]:
     )
     rings = {problem.tree.names[node]: 0.0 for node in problem.ancestors} | rings
     yield from problem.model.caveats(genomes, kinds, rings)
+    yield from () if problem.is_parsimony else posterior.warnings(samples)
     if root_branch(problem):
         yield (
             f"The genomes do not determine the root, {problem.tree.names[0]}: it fits anywhere "

@@ -14,9 +14,11 @@ def rearrange_samplers() -> Iterator[Sampler]:
     """The general samplers."""
     from rearrange.samplers.exhaustive import Search
     from rearrange.samplers.particles.general import GeneralParticles
+    from rearrange.samplers.posterior.sampler import Matrix
     from rearrange.samplers.window import GeneralWindow
 
     yield Search()
+    yield Matrix()
     yield GeneralWindow()
     yield GeneralParticles()
 

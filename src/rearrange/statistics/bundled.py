@@ -6,6 +6,8 @@ from rearrange.interfaces.statistic import Statistic
 from rearrange.statistics import branches, breakpoints, karyotypes, replichores, reversals
 from rearrange.statistics.hotspots import Hotspots
 from rearrange.statistics.parameters import Parameters
+from rearrange.statistics.posterior import Distributions
+from rearrange.statistics.predictive import Predictive
 from rearrange.statistics.rates import Rates
 from rearrange.statistics.support import Adjacencies
 
@@ -20,4 +22,4 @@ def bundled_statistics() -> Iterator[Statistic]:
     yield from (reversals.ReversalTotals(), reversals.ReversalSizes())
     yield from (reversals.ReversalLengths(), reversals.ReversalPositions())
     yield from (replichores.InversionSymmetry(), replichores.InversionDistances())
-    yield Parameters()
+    yield from (Parameters(), Distributions(), Predictive())

@@ -7,6 +7,7 @@ from rearrange_dcj.labelings import Tempered
 from rearrange_dcj.medians import Branch
 from rearrange_dcj.model import DCJ
 from rearrange_dcj.pairwise import Exact, Matching, Swap
+from rearrange_dcj.posterior import DCJBridges, RestrictedBridges
 from rearrange_dcj.restricted.model import RestrictedDCJ
 
 __all__ = ["DCJ", "RestrictedDCJ", "adjacency_graph"]
@@ -27,6 +28,8 @@ def rearrange_samplers() -> list[Sampler]:
         Swap(),
         restricted.Exact(),
         restricted.Particles(),
+        DCJBridges(),
+        RestrictedBridges(),
         Branch(),
         Tempered(),
     ]

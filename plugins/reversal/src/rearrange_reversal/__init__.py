@@ -8,6 +8,7 @@ from rearrange_reversal.labelings import Tempered
 from rearrange_reversal.medians import Branch
 from rearrange_reversal.model import Reversal
 from rearrange_reversal.pairwise import Exact, FastWindow, Particles, Prefix, Tempering
+from rearrange_reversal.posterior import ReversalBridges
 
 __all__ = ["Reversal", "breakpoint_graph", "sorting_scenario"]
 
@@ -24,5 +25,6 @@ def rearrange_models() -> Iterator[Model]:
 def rearrange_samplers() -> Iterator[Sampler]:
     """The samplers for pairs."""
     yield from (Exact(), Particles(), FastWindow(), Prefix(), Tempering())
+    yield ReversalBridges()
     yield Branch()
     yield Tempered()

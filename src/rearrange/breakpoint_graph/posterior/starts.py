@@ -1,0 +1,122 @@
+"""First states, too short and too long, and the best labelings that chains jump between."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import evolve
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from rearrange.arrays import Floats, Ints, Random
+from rearrange.breakpoint_graph.posterior import kinds as dcj
+from rearrange.breakpoint_graph.posterior.bridge import Window, Workspace, bridge
+from rearrange.breakpoint_graph.posterior.guide import SORTING, Guide
+from rearrange.breakpoint_graph.posterior.history import History
+from rearrange.breakpoint_graph.posterior.karyotype import Rates
+from rearrange.breakpoint_graph.posterior.sites import resized
+from rearrange.breakpoint_graph.posterior.weighing import State, Weighing
+from rearrange.engine.choosing import prepared
+from rearrange.engine.driver import unjudged_draws
+from rearrange.genomes.arrangement import Arrangement
+from rearrange.genomes.genome import Genome
+from rearrange.interfaces.budget import Budget, current
+from rearrange.interfaces.sampler import Improved
+from rearrange.interfaces.target import Parsimony
+
+_LABELINGS, _LABELING_SECONDS = 128, 2.0
+
+
+def best_labelings(weighing: Weighing, budget: Budget, rng: Random) -> tuple[Ints, int, int]:
+    """Some parsimonious ways to give every node a genome, their score, and a bound on the best."""
+    problem, visible = weighing.problem, weighing.visible
+    known = dict(zip(problem.known, map(_arranged, visible.genomes), strict=True))
+    genomes = np.zeros((1, len(problem.tree), 2 * visible.blocks), np.int64)
+    genomes[:, list(known)] = visible.genomes
+    if not problem.ancestors:
+        score = sum(problem.model.distance(known[u], known[v]) for u, v in problem.tree.edges)
+        return genomes, score, score
+    blocks = tuple(map(str, range(1, visible.blocks + 1)))
+    merged = {node: Genome.from_arrangement(genome, blocks) for node, genome in known.items()}
+    plain = evolve(problem.without_scenarios(), genomes=merged, target=Parsimony())
+    solutions = prepared(plain, budget, rng)
+    while True:
+        try:
+            draws = unjudged_draws(solutions, _LABELINGS, rng, 2, 2, _LABELING_SECONDS)
+            break
+        except Improved as better:
+            solutions = better.solutions
+    assert draws.labelings
+    genomes = genomes.repeat(len(draws), axis=0)
+    genomes[:, list(problem.ancestors)] = draws.labelings.dense()
+    return genomes, solutions.score, solutions.lower_bound
+
+
+def jumps_between(labelings: Ints, parents: Ints) -> tuple[Ints, Ints]:
+    """The `jumps` and `jump_bounds` of `Moves`: the clusters in which labelings differ."""
+    found = {}
+    for at in range(1, len(labelings)):
+        for other in {0, at - 1, at // 2}:
+            for rows in _clusters(labelings[at], labelings[other], parents):
+                rows[:, 2:] = rows[:, 2:] if rows[0, 2] < rows[0, 3] else rows[:, :1:-1]
+                found[rows.tobytes()] = rows
+    bounds = np.cumsum([0, *map(len, found.values())])
+    return np.concatenate([np.zeros((0, 4), np.int64), *found.values()]), bounds
+
+
+def _clusters(one: Ints, other: Ints, parents: Ints) -> Iterator[Ints]:
+    """Differences hang together through partners, and through one extremity at two neighbours."""
+    nodes, ends = np.nonzero(one != other)
+    rows, own = np.column_stack([nodes, ends, one[nodes, ends], other[nodes, ends]]), len(nodes)
+    number = np.full((len(one) + 1, one.shape[1] + 1), own)
+    number[nodes, ends] = np.arange(own)
+    links = np.concatenate(
+        [number[nodes, rows[:, 2]], number[nodes, rows[:, 3]], number[parents[nodes], ends]]
+    )
+    real = links < own
+    graph = coo_array((real[real], (np.tile(np.arange(own), 3)[real], links[real])), (own, own))
+    count, labels = connected_components(graph, directed=False)
+    return (rows[labels == label] for label in range(count))
+
+
+def first_state(
+    weighing: Weighing, genomes: Ints, rates: Floats, detours: Ints, rng: Random
+) -> State:
+    """A history through these genomes. Each edge sets out with as many random operations as
+    `detours` says, and goes on by a way that is about as short as can be."""
+    blocks, edges = weighing.visible.blocks, len(detours)
+    sizes = resized(np.ones(blocks, np.int64), weighing.fixed_sites or blocks + 1, 0, rng)
+    history = History(genomes.copy(), np.zeros((edges, 0, 4), np.int64), np.zeros(edges, np.int64))
+    state = State(history, sizes, rates)
+    for edge, (parent, node) in enumerate(weighing.problem.tree.edges):
+        steps, reached = weighing.process.evolved(genomes[parent], detours[edge], rates, rng)
+        steps = np.concatenate([steps, *_sorting(weighing, state, reached, genomes[node], rng)])
+        state.make_room(len(steps))
+        state.history.steps[edge, : len(steps)], state.history.lengths[edge] = steps, len(steps)
+    return state
+
+
+def whole_bridge(
+    work: Workspace, ends: Ints, duration: float, rates: Rates, guide: Guide, out: Ints, rng: Random
+) -> tuple[float, int, int]:
+    """A fresh `bridge` between two genomes, with nothing kept."""
+    size, times = ends.shape[1], np.array([duration])
+    window = Window(ends[0], ends[1], out[:0], times, duration, np.ones(size, int), np.arange(size))
+    return bridge(work, window, 0.0, rates, guide, True, out, rng)
+
+
+def _sorting(
+    weighing: Weighing, state: State, start: Ints, goal: Ints, rng: Random
+) -> Iterator[Ints]:
+    """Stretches of a short scenario. From a dead end, the next stretch goes on."""
+    rates, work = weighing.rates(state), Workspace.empty(state.sizes)
+    guide = weighing.guide(state, rates)._replace(rate=1e-6 * rates.plain, exchange=0.01)
+    guide.preferences[0, SORTING, dcj.EXCISION] *= 0.01
+    while (start != goal).any():
+        current().check()
+        out = np.zeros((len(start), 4), np.int64)
+        yield out[: whole_bridge(work, np.stack([start, goal]), 1.0, rates, guide, out, rng)[1]]
+        start = work.karyotype.partners.copy()
+
+
+def _arranged(partners: Ints) -> Arrangement:
+    return Arrangement(partners.astype(np.int32))

@@ -1,0 +1,1 @@
+"""The posterior target: its priors, and a sampler for any model."""
