@@ -13,6 +13,7 @@ from .medians.sampler import BranchAndBound as BranchAndBound
 from .medians.sampler import Median as Median
 from .medians.sampler import Solver as Solver
 from .medians.sampler import check_listable as check_listable
+from .posterior.sampler import Bridges as Bridges
 from .residues import MOST_BITS as MOST_BITS
 from .residues import PRIME_BITS as PRIME_BITS
 from .residues import from_residues as from_residues

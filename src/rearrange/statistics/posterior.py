@@ -45,8 +45,8 @@ class Distributions(Statistic):
         return keys, np.hstack([quantities[name][:, None] == seen[name] for name in seen])
 
     def finished(self, problem: Problem, table: Table) -> Table:
-        quantity, value = table.columns.values()
-        return table.taken(np.lexsort([value.values().astype(float), quantity.rows]))
+        names, values = (column.values() for column in table.columns.values())
+        return table.taken(np.lexsort([values.astype(float), names.astype(str)]))
 
 
 class Distribution(NamedTuple):
@@ -77,11 +77,9 @@ class Distribution(NamedTuple):
 
 def distributions(table: Table) -> dict[str, Distribution]:
     """The table of `Distributions`, by quantity."""
-    quantity, value = table.columns.values()
-    values, shares = value.values().astype(float), table.estimates.mean
+    names, values = (column.values() for column in table.columns.values())
+    shares = table.estimates.mean
     return {
-        quantity.words[row]: Distribution(
-            values[quantity.rows == row], shares[quantity.rows == row]
-        )
-        for row in np.unique(quantity.rows).tolist()
+        name: Distribution(values[names == name].astype(float), shares[names == name])
+        for name in dict.fromkeys(names)
     }
