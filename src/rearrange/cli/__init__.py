@@ -1,5 +1,6 @@
 """The command line. A command imports what it needs when it runs, so that `--help` is quick."""
 
+import gc
 import logging
 import os
 from typing import Annotated
@@ -74,4 +75,5 @@ def main() -> None:
     """Run the command that `sys.argv` names."""
     # Workers are processes, and a pool of BLAS threads would only slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(100_000)  # Starting makes many objects, and nearly no garbage.
     app(prog_name="rearrange")

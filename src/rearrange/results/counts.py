@@ -101,10 +101,9 @@ class Count:
 def _digits(number: int) -> str:
     if number < 10**15:
         return str(number)
-    from flint import fmpz
-
-    digits = str(fmpz(number))
-    return f"{digits[0]}.{digits[1:5]}...e{len(digits) - 1}"
+    dropped = int(math.log10(number)) - 6
+    digits = str(number // 10**dropped)
+    return f"{digits[0]}.{digits[1:5]}...e{dropped + len(digits) - 1}"
 
 
 def _power(log10: float) -> str:
