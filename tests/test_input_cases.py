@@ -263,3 +263,25 @@ def test_a_simulation_replaces_an_earlier_one_wholly_or_not_at_all(tmp_path, mon
     assert contents(tmp_path) == before
     later.write(tmp_path, overwrite=True)
     assert read_genomes(tmp_path / "genomes.txt") == later.genomes
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ">a\n1 2\n3 4 5 6\n7 8 $\n>b\n3 4 5 6\n1 2\n7 8 $",
+        ">a\n1 2 3 $\n4 5\n6 7 8 $\n>b\n1 2 3 $\n-5 4 $\n6 7 8 $",
+    ],
+)
+def test_a_line_that_looks_like_a_chromosome_needs_its_mark(text):
+    with pytest.raises(InputError, match="no mark at its end"):
+        read(text)
+    assert read(">a\n1 2 3\n4 5 $\n>b\n1 -2 3\n4 5 $")["b"] == "1 -2 3 4 5 $"
+
+
+def test_sequences_named_after_their_genomes_are_grouped():
+    copies = [("ash.1", 1, 1), ("ash.2", 1, 2), ("elm.1", 1, 2), ("elm.1", 11, 1)]
+    text = "".join(
+        f"{n}\tSibeliaZ\tLCB_copy\t{s}\t{s + 5}\t.\t+\t.\tid={b}\n" for n, s, b in copies
+    )
+    assert read(text) == {"ash": "1 $ 2 $", "elm": "2 1 $"}
+    assert read(text, pick="ash.1,elm.1") == {"ash.1": "1 $", "elm.1": "2 1 $"}

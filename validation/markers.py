@@ -17,21 +17,27 @@ import rearrange
 sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "examples"))
 from make_markers import KINDS, busco_table, evolved, observed
 
-SETTINGS = [(6, 5000, 30, 60), (6, 2000, 20, 60), (12, 5000, 30, 200), (40, 5000, 30, 300)]
-"""Genomes, markers, chromosomes at the root, and events."""
+SETTINGS = [
+    (6, 5000, 30, 60, 1),
+    (12, 5000, 30, 200, 1),
+    (40, 5000, 30, 300, 1),
+    (6, 2000, 20, 60, 1),
+    (6, 2000, 20, 60, 3),
+]
+"""Genomes, markers, chromosomes at the root, events, and the fewest markers that one moves."""
 SHARES = (0.6, 0.1, 0.15, 0.15)
 
 
 def trial(
-    setting: tuple[int, int, int, int], stranded: bool, seed: int, model: str
+    setting: tuple[int, ...], stranded: bool, seed: int, model: str
 ) -> tuple[float, int, int]:
     """Events found over true ones; ancestors more than one chromosome out; and all ancestors."""
-    leaves, markers, chromosomes, total = setting
+    leaves, markers, chromosomes, total, least = setting
     rng = np.random.default_rng(seed)
     tree = rearrange.simulate("scj", leaves=leaves, blocks=2, operations=0, seed=seed).tree
     lengths = rng.multinomial(total, np.full(len(tree) - 1, 1 / (len(tree) - 1)))
     events = [rng.choice(KINDS, length, p=SHARES).tolist() for length in lengths]
-    at = evolved(tree, events, markers, chromosomes, rng)
+    at = evolved(tree, events, markers, chromosomes, rng, least)
     with tempfile.TemporaryDirectory() as folder:
         for leaf in tree.leaves:
             table = busco_table(observed(at[leaf], rng), markers, stranded)
@@ -52,7 +58,7 @@ if __name__ == "__main__":
     seeds = range(int(sys.argv[1]) if len(sys.argv) > 1 else 10)
     model = sys.argv[2] if len(sys.argv) > 2 else "restricted-dcj"
     print(
-        "genomes markers events strands | found/true: mean, least, most | ancestors out by over 1"
+        "genomes markers events least strands | found over true: mean, range | ancestors out by 2+"
     )
     for setting in SETTINGS:
         for stranded in (True, False):
@@ -60,7 +66,7 @@ if __name__ == "__main__":
                 [trial(setting, stranded, seed, model) for seed in seeds]
             ).T
             print(
-                f"{setting[0]:7} {setting[1]:7} {setting[3]:6} {stranded!s:>7} | "
+                f"{setting[0]:7} {setting[1]:7} {setting[3]:6} {setting[4]:5} {stranded!s:>7} | "
                 f"{ratios.mean():.3f} {ratios.min():.3f} {ratios.max():.3f} | "
                 f"{out.sum():.0f} of {ancestors.sum():.0f}",
                 flush=True,

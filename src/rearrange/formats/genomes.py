@@ -16,7 +16,14 @@ from rearrange.formats.context import Context
 from rearrange.formats.detection import parse
 from rearrange.formats.folders import genome_files
 from rearrange.formats.orthogroups import Orthogroups
-from rearrange.formats.records import excluding, patterns_of, read_names, regrouped, without_faults
+from rearrange.formats.records import (
+    excluding,
+    names_by_prefix,
+    patterns_of,
+    read_names,
+    regrouped,
+    without_faults,
+)
 from rearrange.formats.source import Readable, Source
 from rearrange.genomes.genome import Genome
 from rearrange.genomes.shared_blocks import on_one_list
@@ -64,6 +71,8 @@ def read_records(
     if names is not None and not isinstance(names, Mapping):
         records = dict.fromkeys([*genomes, *(record for record, _ in context.faults)])
         names = read_names(Source.of(names, "names"), records)
+    if names is None and not isinstance(given, Mapping):
+        names = names_by_prefix(genomes, context)
     patterns = patterns_of(exclude)
     genomes = excluding(without_faults(genomes, context, names or {}, patterns), patterns)
     genomes = on_one_list(genomes) if genomes else genomes

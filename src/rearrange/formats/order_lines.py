@@ -5,6 +5,7 @@ chromosome on each line, and mark only circles. So where no linear end is marked
 taken as wrapping only if the lines are plainly wrapped.
 """
 
+from collections import defaultdict
 from itertools import pairwise
 
 from rearrange.formats.order_records import MARKS, Line, Record
@@ -15,6 +16,10 @@ _LONG_LINE, _SHORT_LINE = 10, 4
 several of them before a shorter one."""
 _NARROWEST, _SLACK = 40, 3
 """A width at which text is wrapped, and how far short of it a full line may seem to fall."""
+_UNENDED = (
+    "this line has no mark at its end, so it could be a chromosome or go on in the next line. End "
+    "each chromosome with $ (linear) or @ (circular), and write it on one line."
+)
 
 
 def settle_breaks(records: list[Record], complain: Complain) -> None:
@@ -35,12 +40,39 @@ def settle_breaks(records: list[Record], complain: Complain) -> None:
     stretches = [stretch for _, stretch in doubtful]
     if stretches and not (_same_count(stretches) or _same_width(stretches)):
         for record, stretch in doubtful:
-            cause = (
-                "this line has no mark at its end, so it could be a chromosome or go on in the "
-                "next line. End each chromosome with $ (linear) or @ (circular); for one circle "
-                "in each genome, end it with $ and use --circular."
-            )
-            complain(record, stretch[0].index, cause)
+            complain(record, stretch[0].index, _UNENDED)
+    _check_short_lines(records, complain)
+
+
+def _check_short_lines(records: list[Record], complain: Complain) -> None:
+    """Among marked ends, an unmarked line is in doubt if wrapping would not have ended it there,
+    and another genome has a line of just its blocks."""
+    short = [(record, line) for record in records for line in _short_lines(record)]
+    holders = defaultdict(set)
+    for record in records if short else ():
+        for line in record.lines:
+            holders[frozenset(_blocks(line))].add(record.index)
+    for record, line in short:
+        if len(holders[frozenset(_blocks(line))]) > 1:
+            complain(record, line.index, _UNENDED)
+
+
+def _short_lines(record: Record) -> list[Line]:
+    breaks = [pair for stretch in _stretches(record) for pair in pairwise(stretch)]
+    if not breaks:
+        return []
+    count = max(len(_blocks(line)) for line in record.lines)
+    width = max(line.width for line in record.lines)
+    return [
+        line
+        for line, following in breaks
+        if len(_blocks(line)) < count and _filled(line, following) <= width
+    ]
+
+
+def _filled(line: Line, following: Line) -> int:
+    """How wide a line would be with the next word."""
+    return line.width + 1 + len(following.text.split(maxsplit=1)[0])
 
 
 def _ends(line: Line) -> bool:
@@ -85,7 +117,7 @@ def _same_width(stretches: list[list[Line]]) -> bool:
     """Whether each line ends just where the next word would not have fitted."""
     width = max(line.width for stretch in stretches for line in stretch)
     return width >= _NARROWEST and all(
-        line.width + 1 + len(following.text.split(maxsplit=1)[0]) > width - _SLACK
+        _filled(line, following) > width - _SLACK
         for stretch in stretches
         for line, following in pairwise(stretch)
     )

@@ -15,6 +15,7 @@ from rearrange.formats.context import Context
 from rearrange.formats.source import Source, quoted
 from rearrange.genomes.genome import Genome, joined
 from rearrange.genomes.names import Names
+from rearrange.genomes.shared_blocks import occurrence
 
 _log = logging.getLogger("rearrange")
 
@@ -43,6 +44,21 @@ def read_names(source: Source, genomes: Collection[str]) -> dict[str, str]:
     raise source.error(
         0, f"the first column names none of the records, which are {a_few(genomes)}."
     )
+
+
+def names_by_prefix(genomes: Mapping[str, Genome], context: Context) -> dict[str, str] | None:
+    """For records that are sequences called `genome.sequence`: the genome of each.
+
+    That is how they are meant if the records share no block, and the genomes share most.
+    """
+    names = {record: record.partition(".")[0] for record in genomes}
+    are_sequences = all(genome.sequences == (record,) for record, genome in genomes.items())
+    if not (are_sequences and 1 < len(set(names.values())) < len(names)):
+        return None
+    if any(map(context.expected.get, genomes)) or occurrence(genomes)[1].any():
+        return None
+    somewhere, shared = occurrence(regrouped(genomes, names))
+    return names if 2 * shared.sum() > somewhere.sum() else None
 
 
 def regrouped(genomes: Mapping[str, Genome], names: Mapping[str, str]) -> dict[str, Genome]:

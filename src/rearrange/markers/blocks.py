@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 from attrs import asdict, fields, frozen
 
 from rearrange.arrays import Bools
+from rearrange.errors import a_few
 from rearrange.formats.orders import format_orders
 from rearrange.formats.placements import MarkerOrder
 from rearrange.formats.tsv import format_tsv
@@ -103,7 +104,11 @@ class Blocks(Mapping[str, Genome]):
             "  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
             for name, *cells in table
         )
-        return "\n".join([self.headline(), *lines])
+        poor = [row.genome for row in self.accounts if 2 * row.kept < row.markers - row.unshared]
+        caution = (
+            f"Blocks hold under half of the shared markers of {a_few(poor)}: events are missed."
+        )
+        return "\n".join([self.headline(), *lines, *[caution] * bool(poor)])
 
     def as_json(self) -> dict[str, Any]:
         """The numbers of the summary."""
