@@ -147,8 +147,8 @@ def of_ancestor(problem, name, genome, reference):
             key = name, *(reference.genome.sequences[each] for each in pair)
             values["associations", key] = 1
             smaller = min(held[each] for each in pair)
-            values["association_lengths", key] = max(
-                smaller, values.get(("association_lengths", key), 0)
+            values["association_lengths", key] = smaller + values.get(
+                ("association_lengths", key), 0
             )
     return values
 

@@ -86,7 +86,9 @@ SLICE = 0.2
 VARYING_END = 1e-8
 """An extremity whose partner differs between the draws, for the support of adjacencies."""
 CONTIG = 5e-8
-"""A run of blocks that no draw parts, for the chromosomes of a draw."""
+"""The same, for the chromosomes of a draw."""
+TABLE_ROW = 5e-9
+"""Adding one draw's value to the sums."""
 COUNTED_CUT = 1e-7
 
 

@@ -159,13 +159,14 @@ class GenomeSections:
             "two chromosomes of the reference that have blocks on one chromosome of the ancestor."
         )
         parts: list[Part | None] = [
-            karyotype_listing(samples, paint.labels, _MOST_ANCESTORS, 30),
+            karyotype_listing(samples, paint.labels, _MOST_ANCESTORS, 120),
             Menu("Ancestor", plots),
             number_plot(shown, f"{word}s"),
             association_plot(shown, paint.labels, paint.reference.name),
             self._linkage(),
         ]
-        return Section("Ancestral karyotypes", text, [part for part in parts if part])
+        title = "Ancestral karyotypes" if whole else "Pieces of ancestral chromosomes"
+        return Section(title, text, [part for part in parts if part])
 
     def _linkage(self) -> Listing | None:
         if not (table := self.samples.statistics.get("linkage_groups")):

@@ -22,14 +22,19 @@ def number_plot(ancestors: Mapping[str, Karyotype], word: str) -> Plot:
     for row, each in enumerate(ancestors.values()):
         supports = np.array([*each.numbers.values()])
         boxes(
-            axes, np.array([*each.numbers]) - 0.42, row + 0.42, 0.84, -0.84 * supports, color=BLUE
+            axes,
+            np.array([*each.numbers]) - 0.42,
+            row + 0.42,
+            0.84,
+            -0.84 * supports / supports.max(),
+            color=BLUE,
         )
     numbers = [number for each in ancestors.values() for number in each.numbers]
     axes.set(xlim=(min(numbers) - 2.5, max(numbers) + 2.5), xlabel=word.capitalize())
     axes.locator_params(axis="x", integer=True)
     rows = np.arange(len(ancestors))
     boxes(axes, min(numbers) - 3, rows - 0.42, np.ptp(numbers) + 6, 0.84, color=PALE, zorder=0)
-    caption = f"The support of each number of {word}. A bar that fills its row is a support of 1."
+    caption = f"The support of each number of {word}. Each row is scaled to its tallest bar."
     return Plot("chromosome-numbers", caption, figure)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rearrange.genomes.genome import natural
 
-_ACCESSION = re.compile(r"(?:[A-Z]{2}_)?[A-Z]{0,6}\d{5,}(?:\.\d+)?")
+_ACCESSION = re.compile(r"(?:[A-Z]{2}_[A-Z]{0,6}|[A-Z]{1,6})\d{4,}(?:\.\d+)?")
 _NUMBERED = re.compile(
     r"(?:.*[._|-])??(?:chr(?:omosome)?|lg|super|scaffold)[._-]?([^\W_]{1,4})", re.I
 )

@@ -8,14 +8,22 @@ import numpy as np
 
 from rearrange.interfaces.table import Estimate, Table
 from rearrange.report import posterior
-from rearrange.report.findings import ACROSS, Branch, branches, has_karyotypes, karyotypes, kinds_on
+from rearrange.report.findings import (
+    ACROSS,
+    Branch,
+    Karyotype,
+    branches,
+    has_karyotypes,
+    karyotypes,
+    kinds_on,
+)
 from rearrange.report.labels import without_prefixes
 from rearrange.report.words import base_pairs, number, share, top_support
 from rearrange.results.samples import Samples
 from rearrange.statistics.focus import lineages
 from rearrange.statistics.root import root_branch
 
-_MOST_BRANCHES, _MOST_ANCESTORS, _MOST_ASSOCIATIONS = 60, 16, 7
+_MOST_BRANCHES, _MOST_ANCESTORS = 60, 16
 
 
 __all__ = ["Listing", "number"]
@@ -107,36 +115,39 @@ def _some(shown: int, samples: Samples) -> str:
 
 
 def karyotype_listing(
-    samples: Samples,
-    labels: Sequence[str],
-    most: int = _MOST_ANCESTORS,
-    pairs: int = _MOST_ASSOCIATIONS,
+    samples: Samples, labels: Sequence[str], most: int = _MOST_ANCESTORS, width: int = 40
 ) -> Listing:
-    """Each ancestor's likeliest number of chromosomes, and its longest `pairs` of associations."""
+    """Each ancestor's likeliest number of chromosomes, and the associations that fit a `width`."""
     found, of, rows = karyotypes(samples), _lineage(samples), []
+    threshold, names = samples.focus.threshold, samples.problem.tree.names
     for node in samples.featured(most) if has_karyotypes(samples) else ():
         each = found[node]
-        likely = {pair: support for pair, support in each.associations.items() if support > 0.5}
-        best = sorted([*likely][:pairs])
-        written = [
-            f"{labels[a]}/{labels[b]}{'?' * (likely[a, b] < samples.focus.threshold)}"
-            for a, b in best
-        ]
-        written += [f"and {len(likely) - pairs:,} shorter"] * (len(likely) > pairs)
-        low, high = each.interval
+        number, (low, high) = each.likeliest, each.interval
         numbers = (
-            f"{each.likeliest:,}",
-            share(each.numbers[each.likeliest]),
+            f"{number:,}",
+            share(each.numbers[number]),
             f"{low:,}" + f" to {high:,}" * (low < high),
         )
-        rows.append((samples.problem.tree.names[node], of[node], *numbers, " ".join(written)))
-    title = (
-        f"Ancestral karyotypes{_some(len(rows), samples)}, with the associated chromosomes of "
-        f"{samples.focus.reference} (? is a support below {samples.focus.threshold:g})"
-    )
-    return Listing(
-        title, ("ancestor", "of", "chromosomes", "support", "95%", "associations"), rows, 6
-    )
+        rows.append(
+            (names[node], of[node], *numbers, _associations(each, labels, threshold, width))
+        )
+    word = "chromosomes" if samples.problem.model.whole_chromosomes else "pieces"
+    title = f"Ancestral {word}{_some(len(rows), samples)}, and associations of those of "
+    title += f"{samples.focus.reference} (? is a support below {threshold:g})"
+    return Listing(title, ("ancestor", "of", word, "support", "95%", "associations"), rows, 6)
+
+
+def _associations(karyotype: Karyotype, labels: Sequence[str], threshold: float, width: int) -> str:
+    """The longest of those that most solutions have, in the order of the reference."""
+    written = {
+        (first, second): f"{labels[first]}/{labels[second]}{'?' * (support < threshold)}"
+        for (first, second), support in karyotype.associations.items()
+        if support > 0.5
+    }
+    ends = np.cumsum([len(each) + 1 for each in written.values()])
+    fitting = sorted([*written][: max(1, np.count_nonzero(ends <= width))])
+    left = len(written) - len(fitting)
+    return " ".join(written[pair] for pair in fitting) + f" and {left:,} shorter" * bool(left)
 
 
 def ancestor_listing(samples: Samples, most: int = _MOST_ANCESTORS) -> Listing:

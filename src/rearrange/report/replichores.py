@@ -63,8 +63,9 @@ def symmetry_plot(distances: Table, symmetry: Table, reference: Layout) -> Plot:
     axes.set(xlabel="Symmetry", ylabel="Inversions in one history")
     axes.legend(loc="lower left", bbox_to_anchor=(-0.02, 1.02), handlelength=1)
     caption = (
-        "Left: the area of a dot is the mean number of inversions there, and symmetric ones lie on "
-        "the line. Right: those that turn the origin or the terminus. Symmetry is 1 if that point "
-        "is in the middle of the segment. Inversions at random places would follow the line."
+        "Left: the area of a dot is the mean number of inversions there. One that spans both "
+        "replichores is symmetric if it lies on the line. Right: the symmetry of those, which is 1 "
+        "if the origin or the terminus is in the middle of the segment. Inversions at random "
+        "places would follow the line."
     )
     return Plot("inversion-symmetry", caption, figure)

@@ -18,7 +18,7 @@ from rearrange.report.paint import Paint
 from rearrange.report.style import WIDTH, canvas, shapes, text_width
 from rearrange.statistics.arranging import block_lengths, collinear_runs, rearranged
 
-_ROW, _BREADTH, _MOST_RIBBONS, _MOST_STEPS = 1.05, 0.18, 700, 3
+_BREADTH, _MOST_RIBBONS, _MOST_STEPS = 0.2, 700, 3
 
 CAPTION = "A ribbon joins blocks that are in one order in both rows. A twist turns them round."
 
@@ -43,8 +43,9 @@ def ribbon_figure(paint: Paint, rows: Sequence[tuple[str, Genome, bool]], anchor
     genomes[anchor] = paint.comparable(genomes[anchor])
     for row in (*range(anchor + 1, len(rows)), *reversed(range(anchor))):
         genomes[row] = _following(paint, genomes[row], genomes[row + (1 if row < anchor else -1)])
-    figure, axes = canvas(_ROW * (len(rows) - 1) + _BREADTH + 0.45)
-    left, tops, ends = text_width(names, 10) + 0.3, 0.2 + _ROW * np.arange(len(rows)), []
+    step = 1.9 if len(rows) == 2 else 1.05
+    figure, axes = canvas(step * (len(rows) - 1) + _BREADTH + 0.45)
+    left, tops, ends = text_width(names, 10) + 0.3, 0.2 + step * np.arange(len(rows)), []
     for name, genome, (_, _, is_known), top in zip(
         names, genomes, rows, tops.tolist(), strict=True
     ):
@@ -52,7 +53,7 @@ def ribbon_figure(paint: Paint, rows: Sequence[tuple[str, Genome, bool]], anchor
         look = {"size": 10, "ha": "right", "va": "center", "color": INK if is_known else BLUE}
         axes.text(left - 0.1, top + _BREADTH / 2, name, look)
     for top, pair, sides in zip(tops.tolist(), pairwise(genomes), pairwise(ends), strict=False):
-        _draw_ribbons(axes, paint, pair, sides, top + _BREADTH + 0.02, top + _ROW - 0.02)
+        _draw_ribbons(axes, paint, pair, sides, top + _BREADTH + 0.02, top + step - 0.02)
     return figure
 
 

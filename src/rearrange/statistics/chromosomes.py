@@ -1,7 +1,7 @@
 """Which blocks share a chromosome, in each ancestor of each draw of a batch.
 
-The adjacencies that no draw of the batch changes join the blocks into contigs, once. A draw then
-only joins contigs, so it costs in proportion to what varies, and not to the number of blocks.
+The adjacencies that no draw of the batch changes join the blocks into contigs, once. Most are whole
+chromosomes. A draw only joins the others, the open ones, so it costs in proportion to what varies.
 """
 
 from functools import lru_cache
@@ -9,30 +9,31 @@ from functools import lru_cache
 import numpy as np
 from attrs import frozen
 
-from rearrange.arrays import TELOMERE, Floats, Ints
+from rearrange.arrays import TELOMERE, Ints
 from rearrange.interfaces.draws import Labelings
-from rearrange.interfaces.reference import Layout
-
-MOST_ASSOCIATED = 256
-"""Associations are between the longest sequences of the reference, since pairs are many."""
 
 
 @frozen(eq=False)
 class Chromosomes:
-    """The chromosomes of a batch, numbered through all its draws and ancestors."""
+    """The chromosomes of a batch."""
 
     contigs: Ints
-    """By ancestor and block: the contig."""
-    of_contig: Ints
-    """By draw and contig: the chromosome."""
-    draw: Ints
-    """By chromosome."""
-    ancestor: Ints
-    """By chromosome: a position among the ancestors."""
+    """By ancestor and block: the contig. The open ones have the lowest numbers."""
+    owners: Ints
+    """By contig: the position of its ancestor."""
+    joined: Ints
+    """By draw and open contig: the chromosome, numbered through all draws."""
     numbers: Ints
     """By draw and ancestor: how many chromosomes there are."""
     circles: Ints
     """By draw and ancestor: how many of them are circular."""
+
+    def holding(self, contigs: Ints) -> Ints:
+        """By draw, a number for each of these contigs. Those on one chromosome have the same."""
+        is_open = contigs < self.joined.shape[1]
+        numbers = np.tile(-1 - contigs, (len(self.joined), 1))
+        numbers[:, is_open] = self.joined[:, contigs[is_open]]
+        return numbers
 
 
 @lru_cache(maxsize=1)
@@ -43,76 +44,39 @@ def chromosomes(labelings: Labelings) -> Chromosomes:
     fixed = base.ravel().copy()
     fixed[sites] = TELOMERE
     ends = np.flatnonzero(fixed >= 0)
-    count, contigs = _components(
-        base.size // 2, ends >> 1, (ends - ends % width + fixed[ends]) >> 1
-    )
-    owners = np.empty(count, np.int32)
+    contigs = _components(base.size // 2, ends >> 1, (ends - ends % width + fixed[ends]) >> 1)
+    is_open = np.bincount(contigs[sites >> 1], None, contigs.max() + 1) > 0
+    contigs, count = np.argsort(np.argsort(~is_open, kind="stable"))[contigs], int(is_open.sum())
+    owners = np.empty(len(is_open), np.int64)
     owners[contigs] = np.arange(len(contigs)) // (width // 2)
 
     rows, columns = np.nonzero(values > sites % width)
     partners = (sites - sites % width)[columns] + values[rows, columns]
-    joined = (rows * count + contigs[side >> 1] for side in (sites[columns], partners))
-    total, labels = _components(draws * count, *joined)
-    of_contig = labels.reshape(draws, count)
-    draw, ancestor = np.empty((2, total), np.int32)
-    draw[of_contig], ancestor[of_contig] = np.arange(draws)[:, None], owners
+    links = (rows * count + contigs[side >> 1] for side in (sites[columns], partners))
+    joined = _components(draws * count, *links).reshape(draws, count)
 
-    def by_genome(rows: Ints, positions: Ints) -> Ints:
-        return np.bincount(rows * ancestors + positions, None, draws * ancestors).reshape(draws, -1)
+    def by_genome(genomes: Ints) -> Ints:
+        return np.bincount(genomes, None, draws * ancestors).reshape(draws, ancestors)
 
+    genomes = np.empty(joined.max(initial=-1) + 1, np.int64)
+    genomes[joined] = np.arange(draws)[:, None] * ancestors + owners[:count]
+    numbers = by_genome(genomes) + np.bincount(owners[count:], None, ancestors)
     rows, columns = np.nonzero(values < 0)
-    always = (fixed < 0).reshape(base.shape).sum(axis=1) - np.bincount(
+    telomeres = by_genome(rows * ancestors + sites[columns] // width)
+    telomeres += (fixed < 0).reshape(base.shape).sum(axis=1) - np.bincount(
         sites // width, None, ancestors
     )
-    telomeres = always + by_genome(rows, sites[columns] // width)
-    numbers = by_genome(draw, ancestor)
-    contigs = contigs.reshape(ancestors, -1)
-    return Chromosomes(contigs, of_contig, draw, ancestor, numbers, numbers - telomeres // 2)
+    return Chromosomes(
+        contigs.reshape(ancestors, -1), owners, joined, numbers, numbers - telomeres // 2
+    )
 
 
-def _components(nodes: int, first: Ints, second: Ints) -> tuple[int, Ints]:
+def _components(nodes: int, first: Ints, second: Ints) -> Ints:
+    """The connected component of each node of a graph, given the two ends of each edge."""
     from scipy.sparse import coo_array, csgraph
 
+    if not len(first):
+        return np.arange(nodes)
     graph = coo_array((np.ones(len(first)), (first, second)), shape=(nodes, nodes))
-    count, labels = csgraph.connected_components(graph, directed=False)
-    return count, labels
-
-
-@lru_cache(maxsize=1)
-def associations(found: Chromosomes, reference: Layout) -> tuple[Ints, Floats]:
-    """Each pair of sequences of the reference that have blocks on one chromosome of an ancestor.
-
-    Gives the codes that occur, `(ancestor * sequences + first) * sequences + second`, and a row for
-    each draw with the length of the smaller of the two parts, or 0. Where several chromosomes have
-    both, the greatest counts.
-    """
-    from scipy.sparse import csr_array
-
-    (draws, contigs), sequences = found.of_contig.shape, len(reference.sizes)
-    sequence_of = reference.genome.sequence_of[reference.places]
-    longest = np.argsort(-reference.sizes, kind="stable")[:MOST_ASSOCIATED]
-    blocks = np.flatnonzero(np.isin(sequence_of, longest))
-
-    def incidence(
-        values: Floats | float, rows: Ints, columns: Ints, shape: tuple[int, int]
-    ) -> csr_array:
-        cells, *where = (each.ravel() for each in np.broadcast_arrays(values, rows, columns))
-        return csr_array((cells, where), shape=shape)
-
-    lengths = np.maximum(reference.weights[reference.places[blocks]], 1)
-    holds = incidence(1.0, found.of_contig, np.arange(contigs), (len(found.draw), contigs))
-    holds = holds @ incidence(
-        lengths, found.contigs[:, blocks], sequence_of[blocks], (contigs, sequences)
-    )
-    holds.sort_indices()
-    chromosome = np.repeat(np.arange(len(found.draw)), np.diff(holds.indptr))
-    later = holds.indptr[chromosome + 1] - np.arange(holds.nnz) - 1
-    first = np.repeat(np.arange(holds.nnz), later)
-    second = first + 1 + np.arange(len(first)) - np.repeat(np.cumsum(later) - later, later)
-    owners = found.ancestor[chromosome[first]].astype(np.int64)
-    pairs = (owners * sequences + holds.indices[first]) * sequences + holds.indices[second]
-    codes, columns = np.unique(pairs, return_inverse=True)
-    smaller = np.zeros((draws, len(codes)))
-    where = found.draw[chromosome[first]], columns
-    np.maximum.at(smaller, where, np.minimum(holds.data[first], holds.data[second]))
-    return codes, smaller
+    labels: Ints = csgraph.connected_components(graph, directed=False)[1]
+    return labels

@@ -12,7 +12,8 @@ from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.statistic import Statistic
 from rearrange.interfaces.table import Column
-from rearrange.statistics.chromosomes import Chromosomes, associations, chromosomes
+from rearrange.statistics.associations import MOST_SEQUENCES, associations
+from rearrange.statistics.chromosomes import Chromosomes, chromosomes
 
 
 class OfChromosomes(Statistic):
@@ -36,8 +37,11 @@ class OfChromosomes(Statistic):
 
     def cost(self, problem: Problem, draws: Draws) -> float:
         assert draws.labelings is not None
-        base, sites = draws.labelings.base, draws.labelings.sites
-        return costs.CONTIG * (len(base) + len(sites) + np.count_nonzero(base < 0))
+        return costs.CONTIG * len(draws.labelings.sites) + costs.TABLE_ROW * self.rows(problem)
+
+    def rows(self, problem: Problem) -> float:
+        """About the most rows that its table can have."""
+        return len(problem.ancestors)
 
 
 def ancestor_column(problem: Problem, positions: Ints) -> Column:
@@ -98,6 +102,10 @@ class Associations(OfChromosomes):
         codes, lengths = associations(found, self.reference)
         return codes, lengths > 0
 
+    def rows(self, problem: Problem) -> float:
+        pairs = min(len(self.reference.sizes), MOST_SEQUENCES) ** 2 / 2
+        return len(problem.ancestors) * min(pairs, len(problem.blocks))
+
     def describe(self, problem: Problem, codes: Ints) -> Sequence[Column]:
         names = self.reference.genome.sequences
         shape = len(problem.ancestors), len(names), len(names)
@@ -106,7 +114,7 @@ class Associations(OfChromosomes):
 
 
 class AssociationLengths(Associations):
-    """The length of the smaller part of each association. It is 0 in a draw that lacks it."""
+    """The length of the smaller partner of each association. It is 0 in a draw that lacks it."""
 
     name = "association_lengths"
     is_support = may_be_empty = False

@@ -26,7 +26,7 @@ _PROBES = 12
 def linkage_groups(found: Chromosomes, reference: Layout, threshold: float) -> Ints:
     """The group of each block of one ancestor. The longest group is number 0."""
     weights, (contigs,) = reference.weights[reference.places], found.contigs
-    whereabouts = np.ascontiguousarray(found.of_contig.T)
+    whereabouts = np.ascontiguousarray(found.holding(np.arange(len(found.owners))).T)
     alike: dict[bytes, int] = {}
     sets = np.array([alike.setdefault(row.tobytes(), n) for n, row in enumerate(whereabouts)])
     probes = np.linspace(0, whereabouts.shape[1] - 1, _PROBES).astype(int)
@@ -69,12 +69,18 @@ class LinkageGroups(OfChromosomes):
         self._codes = groups + self._firsts[:-1, None]
 
     def of(self, found: Chromosomes) -> tuple[Ints, Array]:
-        count = found.of_contig.shape[1]
+        count = len(found.owners)
         groups, contigs = np.divmod(np.unique(self._codes * count + found.contigs), count)
-        codes, begins = np.unique(groups, return_index=True)
-        members = found.of_contig[:, contigs]
-        lowest, highest = (pick.reduceat(members, begins, 1) for pick in (np.minimum, np.maximum))
-        return codes, lowest == highest
+        whole = np.ones((len(found.joined), self._firsts[-1]), bool)
+        in_parts = np.bincount(groups)[groups] > 1
+        codes, begins = np.unique(groups[in_parts], return_index=True)
+        holding = found.holding(contigs[in_parts])
+        lowest, highest = (pick.reduceat(holding, begins, 1) for pick in (np.minimum, np.maximum))
+        whole[:, codes] = lowest == highest
+        return np.arange(self._firsts[-1]), whole
+
+    def rows(self, problem: Problem) -> float:
+        return int(self._firsts[-1])
 
     def describe(self, problem: Problem, codes: Ints) -> Sequence[Column]:
         ancestor = np.searchsorted(self._firsts, codes, side="right") - 1
