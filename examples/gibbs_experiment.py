@@ -18,7 +18,9 @@ from matplotlib.figure import Figure
 
 import rearrange
 from rearrange.report.chains import autocorrelations
-from rearrange.report.style import INK, label, styled
+from rearrange.report.colours import INK
+from rearrange.report.labels import label
+from rearrange.report.style import styled
 
 MOST_BRANCHES, MOST_LAGS = 20, 30
 

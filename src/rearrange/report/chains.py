@@ -5,8 +5,10 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 
 from rearrange.arrays import Floats
+from rearrange.report.colours import GREY
+from rearrange.report.labels import label
 from rearrange.report.page import Plot
-from rearrange.report.style import GREY, WIDTH, label, panel, text_width
+from rearrange.report.style import WIDTH, panel, text_width
 from rearrange.results.outcome import Diagnostics
 
 _MOST_FEATURES, _MOST_CHAINS, _MOST_POINTS, _MOST_LAGS = 6, 4, 500, 30

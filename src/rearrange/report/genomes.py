@@ -7,21 +7,11 @@ from matplotlib.figure import Figure
 
 from rearrange.genomes.genome import Genome
 from rearrange.interfaces.table import Table
-from rearrange.report.labels import genome_labels, sequence_labels
+from rearrange.report.colours import BLUE, GREY, INK, ORANGE
+from rearrange.report.labels import genome_labels, label, sequence_labels
 from rearrange.report.page import Plot
 from rearrange.report.paint import Paint
-from rearrange.report.style import (
-    BLUE,
-    GREY,
-    INK,
-    ORANGE,
-    WIDTH,
-    boxes,
-    canvas,
-    label,
-    panel,
-    text_width,
-)
+from rearrange.report.style import WIDTH, boxes, canvas, panel, text_width
 from rearrange.report.words import base_pairs, plural, top_support
 from rearrange.statistics.regions import Ancestor
 

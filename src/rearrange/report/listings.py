@@ -26,9 +26,6 @@ from rearrange.statistics.root import root_branch
 _MOST_BRANCHES, _MOST_ANCESTORS = 60, 16
 
 
-__all__ = ["Listing", "number"]
-
-
 class Listing(NamedTuple):
     """A small table of text."""
 

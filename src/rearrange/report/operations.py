@@ -10,24 +10,12 @@ from matplotlib.patches import Patch
 from rearrange.arrays import Floats
 from rearrange.interfaces.reference import Layout
 from rearrange.interfaces.table import Table
-from rearrange.report.colours import kind_colours
+from rearrange.report.colours import BLUE, GREY, INK, ORANGE, PALE, kind_colours
 from rearrange.report.findings import ACROSS
-from rearrange.report.labels import genome_labels
+from rearrange.report.labels import genome_labels, label
 from rearrange.report.page import Plot
 from rearrange.report.paint import spaced_names
-from rearrange.report.style import (
-    BLUE,
-    GREY,
-    INK,
-    MOST_SHAPES,
-    ORANGE,
-    PALE,
-    WIDTH,
-    boxes,
-    label,
-    panel,
-    text_width,
-)
+from rearrange.report.style import MOST_SHAPES, WIDTH, boxes, panel, text_width
 from rearrange.report.words import base_pairs, number
 from rearrange.statistics.hotspots import FALSE_DISCOVERIES
 from rearrange.statistics.rates import ALL, WHOLE_TREE

@@ -10,8 +10,9 @@ from matplotlib.colors import to_rgba_array
 from rearrange.arrays import Array, Floats, Ints
 from rearrange.genomes.genome import Genome
 from rearrange.interfaces.reference import Layout
-from rearrange.report.labels import accession_numbers, sequence_labels
-from rearrange.report.style import INK, PALE, boxes, label, text_width
+from rearrange.report.colours import INK, PALE
+from rearrange.report.labels import accession_numbers, label, sequence_labels
+from rearrange.report.style import boxes, text_width
 from rearrange.statistics.arranging import rearranged, written_out
 
 _COLOURS = np.vstack(

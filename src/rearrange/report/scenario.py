@@ -12,10 +12,12 @@ from rearrange.genomes.arrangement import Arrangement
 from rearrange.genomes.genome import Genome
 from rearrange.genomes.operations import CUT, JOIN, by_edge, replay
 from rearrange.interfaces.budget import current
+from rearrange.report.colours import GREY, INK
+from rearrange.report.labels import label
 from rearrange.report.listings import Listing
 from rearrange.report.page import Menu, Plot, Section
 from rearrange.report.paint import Paint
-from rearrange.report.style import GREY, INK, WIDTH, canvas, label, text_width
+from rearrange.report.style import WIDTH, canvas, text_width
 from rearrange.results.samples import Samples
 from rearrange.results.solution import Operation
 from rearrange.statistics.arranging import written_out

@@ -14,10 +14,7 @@ from matplotlib.path import Path
 from numpy.typing import ArrayLike
 
 from rearrange.arrays import Floats
-from rearrange.report.colours import BLUE, GREY, INK, ORANGE, PALE
-from rearrange.report.labels import label
-
-__all__ = ["BLUE", "GREY", "INK", "ORANGE", "PALE", "label"]
+from rearrange.report.colours import GREY, INK
 
 WIDTH = 10.0
 

@@ -13,8 +13,6 @@ from rearrange.results.counts import UNSOUND, Count
 from rearrange.results.samples import Samples
 from rearrange.statistics.root import root_branch
 
-__all__ = ["plural"]
-
 Facts = list[tuple[str, str]]
 
 
@@ -87,7 +85,8 @@ def count_facts(count: Count, told: tuple[str, ...] = ()) -> Facts:
 def how_drawn(samples: Samples) -> str:
     """The method's guarantee, and what it is a guarantee of."""
     method, problem = GUARANTEES[samples.guarantee], samples.problem
-    target = "uniform" if problem.is_parsimony else f"the {problem.target.name}"
+    target = "in proportion to the operations' weights" if problem.model.is_weighted else "uniform"
+    target = target if problem.is_parsimony else f"the {problem.target.name}"
     if samples.guarantee == "exact":
         return f"{method} and exactly {'' if problem.is_parsimony else 'from '}{target}"
     return f"{method} whose target is {target}"

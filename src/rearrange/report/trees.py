@@ -10,10 +10,11 @@ from rearrange.arrays import Floats
 from rearrange.genomes.tree import Tree
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.table import Estimate
+from rearrange.report.colours import BLUE, GREY, INK, ORANGE
 from rearrange.report.findings import Branch
-from rearrange.report.labels import genome_labels
+from rearrange.report.labels import genome_labels, label
 from rearrange.report.page import Plot
-from rearrange.report.style import BLUE, GREY, INK, ORANGE, WIDTH, label, panel, text_width
+from rearrange.report.style import WIDTH, panel, text_width
 from rearrange.statistics.root import root_branch
 
 _MOST_IN_ROWS, _MOST_NAMED, _MOST_STRESSED = 30, 320, 12

@@ -19,8 +19,8 @@ MOST_SEQUENCES = 256
 
 @lru_cache(maxsize=1)
 def associations(found: Chromosomes, reference: Layout) -> tuple[Ints, Floats]:
-    """The codes that occur, `(ancestor * sequences + first) * sequences + second`, and their lengths
-    in each draw: the smaller of the two parts, added up over the chromosomes that have both."""
+    """The codes that occur, `(ancestor * sequences + first) * sequences + second`, and their
+    lengths in each draw: the smaller of the two parts, added up over the chromosomes with both."""
     contigs, sequences = len(found.owners), len(reference.sizes)
     sequence_of = reference.genome.sequence_of[reference.places]
     longest = np.argsort(-reference.sizes, kind="stable")[:MOST_SEQUENCES]
