@@ -31,6 +31,19 @@ def real(folder):
     outputs("1,000 SCJ draws on the eight vertebrates", samples, folder, goals)
     samples = rearrange.sample(genomes, "dcj", pick="Homo_sapiens,Mus_musculus", seed=1)
     outputs("1,000 DCJ draws on human and mouse", samples, folder)
+    made = rearrange.simulate(
+        "dcj", leaves=100, blocks=1000, chromosomes=20, operations=3000, seed=1
+    )
+    samples = rearrange.sample(made.genomes, "scj", tree=made.tree, seed=1)
+    outputs("1,000 SCJ draws on 100 simulated genomes", samples, folder, ("", "", "at most 5 MB"))
+
+
+def mammals(folder):
+    given = DATA / "mammals7" / "blocks.txt", "--tree", DATA / "mammals7" / "tree.nwk"
+    job = "sample", *given, "--model", "dcj", "--problem", "tree-scenario", "--seed", 1
+    command(*job, "--out", folder / "mammals")
+    took = min(command("report", folder / "mammals").seconds for _ in range(2))
+    figure("`report` on 1,000 DCJ histories of mammals7", took, "s", "at most 10 s")
 
 
 def commands(folder, long):
@@ -66,5 +79,7 @@ if __name__ == "__main__":
         if DATA.is_dir():
             real(Path(scratch))
             commands(Path(scratch), "--long" in sys.argv)
+            if "--long" in sys.argv:
+                mammals(Path(scratch))
         if "--long" in sys.argv or not DATA.is_dir():
             large(Path(scratch))

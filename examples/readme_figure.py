@@ -1,4 +1,4 @@
-"""Draw docs/figure.png: two figures of the report on the simulated vertebrates."""
+"""Draw docs/figure.png: two figures of the report on the simulated butterflies."""
 
 import io
 import sys
@@ -20,10 +20,9 @@ def pixels(plot):
 
 
 if __name__ == "__main__":
-    example = rearrange.example("vertebrates")
-    samples = rearrange.sample(
-        example.genomes, "scj", tree=example.tree, seed=1, ancestor="sim_human,sim_dog"
-    )
+    example = rearrange.example("butterflies")
+    options = {"tree": example.tree, "reference": "sim_skipper", "seed": 1}
+    samples = rearrange.sample(example.genomes, "restricted-dcj", **options)
     plots = samples.plots()
     path = sys.argv[1] if sys.argv[1:] else Path(__file__).parents[1] / "docs" / "figure.png"
-    image.imsave(path, np.vstack([pixels(plots["tree"]), pixels(plots["regions-1"])]))
+    image.imsave(path, np.vstack([pixels(plots["karyotypes"]), pixels(plots["ribbons-1"])]))

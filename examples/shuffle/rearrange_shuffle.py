@@ -100,6 +100,7 @@ class OpenCuts(Statistic):
 
     name = "open_cuts"
     columns = ("measure",)
+    description = "The most by which the cuts are ahead of the joins, at any step of a scenario."
 
     def applies(self, problem: Problem) -> bool:
         return problem.model.name == "scj" and problem.kind == "pairwise"
