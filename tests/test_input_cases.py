@@ -52,6 +52,8 @@ def test_a_reference_case_gives_its_score_or_its_refusal(case, tmp_path, monkeyp
         ("cob\ttrnL (UUR)\tnad1\t$", "cob trnL_(UUR) nad1 $"),
         ('cob "control region" nad1', "cob control_region nad1 $"),
         ("cob trnL#1 -trnL#2 $ # two copies", "cob trnL#1 -trnL#2 $"),
+        ("cob cox1#A trnL//1 $", "cob cox1#A trnL//1 $"),
+        ("C 1 2\nL 3", "1 2 @ 3 $"),
         ("1 2 3#end\n$", "1 2 3 $"),
         ("cox1|A -cob|C $", "cox1|A -cob|C $"),
         ("cox1|A -cob|C | nad1|B |", "cox1|A -cob|C $ nad1|B $"),
@@ -84,6 +86,8 @@ def test_one_grammar_is_settled_for_a_file(body, meant):
         ("1 2 3, 4 5 6", "both commas and spaces"),
         ("cob -nad1, cox1 -cox2", "'cob -nad1' could be one block or several"),
         ("cob trnL #1 nad1 $", "'trnL #1' could be a name"),
+        ("cob trnL# nad1 $", "'trnL#' could be a name"),
+        ("1#a 2#a $", "'1#a' could be a name"),
         ("a b|c d|", r"'b\|c' could be one name"),
         ("cob gene@1 nad1 $", "'gene@1' could be one name"),
         ("c 1 2 3 $", "'c' and '\\$' differ"),
@@ -285,3 +289,12 @@ def test_sequences_named_after_their_genomes_are_grouped():
     )
     assert read(text) == {"ash": "1 $ 2 $", "elm": "2 1 $"}
     assert read(text, pick="ash.1,elm.1") == {"ash.1": "1 $", "elm.1": "2 1 $"}
+
+
+def test_two_full_lines_are_wrapped_only_if_a_genome_reads_across_the_break():
+    first = ">a\n1 2 3 4 5\n6 7 8 9 10\n>b\n"
+    assert read(first + "1 2 -7 -6 -5\n-4 -3 8 9 10")["b"] == "1 2 -7 -6 -5 -4 -3 8 9 10 $"
+    replicons = "{}\n31 32 33\n".format(" ".join(map(str, range(1, 31))))
+    for text in (first + "1 2 3 9 10\n6 7 8 4 5", f">a\n{replicons}>b\n-{replicons}"):
+        with pytest.raises(InputError, match="no mark at its end"):
+            read(text)

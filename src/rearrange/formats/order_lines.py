@@ -11,9 +11,8 @@ from itertools import pairwise
 from rearrange.formats.order_records import MARKS, Line, Record
 from rearrange.formats.order_words import Complain
 
-_LONG_LINE, _SHORT_LINE = 10, 4
-"""Lines of one number of blocks are wrapped if that is large, or if it is not tiny and there are
-several of them before a shorter one."""
+_SHORTEST = 4
+"""The fewest blocks at which lines are wrapped."""
 _NARROWEST, _SLACK = 40, 3
 """A width at which text is wrapped, and how far short of it a full line may seem to fall."""
 _UNENDED = (
@@ -38,7 +37,7 @@ def settle_breaks(records: list[Record], complain: Complain) -> None:
         if len(stretch) > 1
     ]
     stretches = [stretch for _, stretch in doubtful]
-    if stretches and not (_same_count(stretches) or _same_width(stretches)):
+    if stretches and not _are_wrapped(stretches):
         for record, stretch in doubtful:
             complain(record, stretch[0].index, _UNENDED)
     _check_short_lines(records, complain)
@@ -98,19 +97,24 @@ def _blocks(line: Line) -> list[str]:
     return [word.lstrip("+-") for word in line.text.split() if word not in MARKS]
 
 
-def _same_count(stretches: list[list[Line]]) -> bool:
-    full = {len(_blocks(line)) for stretch in stretches for line in stretch[:-1]}
-    last = {len(_blocks(stretch[-1])) for stretch in stretches}
+def _are_wrapped(stretches: list[list[Line]]) -> bool:
+    """Lines are plainly wrapped if they are full, and chromosomes would not be so by chance."""
+    rows = [[_blocks(line) for line in stretch] for stretch in stretches]
+    full, last = {len(row) for each in rows for row in each[:-1]}, {len(each[-1]) for each in rows}
     count = max(full)
-    if len(full) > 1 or max(last) > count:
-        return False
-    if count == 1:
+    same_count = len(full) == 1 and max(last) <= count
+    if same_count and count == 1:
         return True
-    if last != {count}:
-        return count >= (_SHORT_LINE if min(map(len, stretches)) > 2 else _LONG_LINE)
-    # Chromosomes of one size look like this too, and give themselves away by keeping their blocks.
-    contents = {frozenset(frozenset(_blocks(line)) for line in stretch) for stretch in stretches}
-    return count >= _LONG_LINE and len(contents) > 1
+    if not (same_count and count >= _SHORTEST) and not _same_width(stretches):
+        return False
+    if max(map(len, rows)) > 2 and not (same_count and last == {count}):
+        return True
+    # Two lines, or lines all of one size, could be chromosomes. Those would keep their blocks, or
+    # else their ends; and many would not all keep their size.
+    breaks = {frozenset((a[-1], b[0])) for each in rows for a, b in pairwise(each)}
+    within = (frozenset(pair) for each in rows for row in each for pair in pairwise(row))
+    contents = {frozenset(map(frozenset, each)) for each in rows}
+    return len(contents) > 1 and (min(map(len, rows)) > 3 or not breaks.isdisjoint(within))
 
 
 def _same_width(stretches: list[list[Line]]) -> bool:

@@ -10,9 +10,8 @@ from rearrange.formats.source import MINUS_SIGNS, Source
 MARKS = "$|@)"
 """What ends a chromosome: two marks for a linear one, and two for a circle."""
 
-_COMMENT = re.compile(
-    r"//|#(?:(?<![^\s,;$|@)\"]#)|(?![^\W_]))|#(?<=\d#)(?=\D)"  # Not the `#` of `trnL#1`.
-)
+_COMMENT = re.compile(r'(?:^|[\s,;$|@)"])(?:[-+]?\d+(?=(?:#|//)(?!\d)))?(#|//)')
+"""A comment begins a word, or follows a number. The `#` of `trnL#1` begins none."""
 _TITLE = re.compile(
     r"chromosome[\s:]+([^\s,:]+)|((?:chr|scaf|contig|plasmid)(?:\S*$|\S*\d[^\s,:]*))", re.I
 )
@@ -30,7 +29,7 @@ class Line:
     title: str = ""
     """The name of the sequence that begins here, if the file says so plainly."""
     after: str = ""
-    """The comment on the line itself, from its `#` on."""
+    """The comment on the line itself, from its `#` on, with the number that touches it."""
     width: int = field(init=False)
     """Its length as it was written."""
 
@@ -66,6 +65,8 @@ def split_records(source: Source) -> list[Record]:
             above = above if _title(above) and not _title(remark) else remark or above
         elif records:
             comment = _title(above or remark) or above or remark
+            glued = bool(after) and line[len(line) - len(after) - 1].isdigit()
+            after = text.split()[-1] + after if glued else after
             records[-1].lines.append(Line(index, text, comment, _title(above), after))
             above = ""
         elif re.fullmatch(r"[-+0-9\s,;$|@)]+", text) and len(re.findall(r"\d+|[$|@)]", text)) > 2:
@@ -93,7 +94,7 @@ def _tell_apart(records: list[Record]) -> None:
 
 def _without_comment(line: str) -> tuple[str, str]:
     found = _COMMENT.search(line) if "#" in line or "//" in line else None
-    text, comment = (line[: found.start()], line[found.start() :]) if found else (line, "")
+    text, comment = (line[: found.start(1)], line[found.start(1) :]) if found else (line, "")
     if not text.isascii():
         text = re.sub(f"[{MINUS_SIGNS}]", "-", text)
     return text.strip(), comment

@@ -35,9 +35,9 @@ def settle(records: list[Record], complain: Complain) -> None:
     for _, line in _lines(records):
         line.text = _unquoted(line.text)
     _settle_semicolons(records, complain)
+    _check_comments(records, named, complain)
     if named:
         _settle_spaces(records, complain)
-        _check_comments(records, complain)
     else:
         _check_commas(records, complain)
     for _, line in _lines(records):
@@ -85,7 +85,7 @@ def _take_labels(records: list[Record], complain: Complain) -> None:
                 labels.append((record, line, found[1], rest))
             numbered = numbered and not has_letters(rest)
             begins = line.text.rstrip(' \t,"')[-1] in MARKS + ";"
-    shapes = all(label in _SHAPES for *_, label, _ in labels)
+    shapes = all(label.casefold() in _SHAPES for *_, label, _ in labels)
     if numbered:
         are_labels = any(re.search(r"\d", rest) for *_, rest in labels)
     else:
@@ -97,7 +97,7 @@ def _take_labels(records: list[Record], complain: Complain) -> None:
 
 
 def _is_plain_label(word: str) -> bool:
-    return word in _SHAPES or bool(_SEQUENCE_LABEL.fullmatch(word))
+    return word.casefold() in _SHAPES or bool(_SEQUENCE_LABEL.fullmatch(word))
 
 
 def _apply_labels(
@@ -114,7 +114,10 @@ def _apply_labels(
                 line.title = line.title if shapes else label
             if following is not None and id(following) not in label_of:
                 continue
-            last, mark = line.text.rstrip(' \t,;"')[-1:], _SHAPES[label] if shapes else "$"
+            last, mark = (
+                line.text.rstrip(' \t,;"')[-1:],
+                _SHAPES[label.casefold()] if shapes else "$",
+            )
             if last not in MARKS:
                 line.text = f"{line.text.rstrip(' ,;')} {mark}"
                 if following is not None and not shapes and label_of[id(following)] == label:
@@ -143,10 +146,10 @@ def _settle_semicolons(records: list[Record], complain: Complain) -> None:
         return
     other = any("$" in line.text or "|" in line.text for _, line in _lines(records))
     for record, line in lines:
-        if other and re.search(rf"{_BETWEEN}[\s,]*;(?![\s;]*[$|@)])", line.text):
+        if other and re.search(rf"{_BETWEEN}[\s,]*;(?![\s;]*+[$|@)])", line.text):
             cause = "';' could end a chromosome or separate blocks. End each chromosome with $."
             complain(record, line.index, cause)
-        line.text = re.sub(r";[\s;]*(?![\s;$|@)])", " $ ", line.text).replace(";", " ")
+        line.text = re.sub(r";[\s;]*([$|@)]?)", lambda found: f" {found[1] or '$'} ", line.text)
 
 
 def _check_commas(records: list[Record], complain: Complain) -> None:
@@ -198,12 +201,23 @@ def _settle_spaces(records: list[Record], complain: Complain) -> None:
         line.text = " ".join("_".join(cell.split()) for cell in row)
 
 
-def _check_comments(records: list[Record], complain: Complain) -> None:
+def _check_comments(records: list[Record], named: bool, complain: Complain) -> None:
+    """Refuse a comment that may have taken the rest of a chromosome with it."""
     for record, line in _lines(records):
-        if re.match(r"#\d", line.after) and line.text.rstrip(" \t,")[-1:] not in MARKS:
-            written = f"{line.text.replace(',', ' ').split()[-1]} {line.after.split()[0]}"
-            cause = f"{quoted(written)} could be a name, or a name and a comment. Drop the space."
-            complain(record, line.index, cause)
+        if not line.after or line.text.rstrip(" \t,")[-1:] in MARKS:
+            continue
+        written = line.after.split()[0]
+        if named and re.match(r"#\d", written):
+            written = f"{line.text.replace(',', ' ').split()[-1]} {written}"
+        elif written[0] in "#/" or not (
+            named or re.search(r"\d(#|//).*\d(#|//)|[$@]$", line.after)
+        ):
+            continue
+        cause = (
+            f"{quoted(written)} could be a name, or a block and a comment. Write a name without "
+            "spaces and with a letter first, and a comment with a space on each side of its '#'."
+        )
+        complain(record, line.index, cause)
 
 
 def _settle_marks(records: list[Record], complain: Complain) -> None:

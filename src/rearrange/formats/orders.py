@@ -137,6 +137,10 @@ def _stray_words(
 
 
 def _fault(name: str, numbered: bool, everywhere: bool) -> str | None:
+    if name.isalnum() and len(name) < 20 and not numbered:
+        return None
+    if name.endswith(("#", "//")):
+        return "could be a name, or a name and a comment. Put a space before a comment."
     if "(" in name and not re.fullmatch(r"[^()]+(\([^()]+\)[^()]*)+", name):
         return (
             "has an opening parenthesis, which means a linear chromosome in some books and a "

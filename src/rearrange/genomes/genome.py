@@ -11,14 +11,16 @@ from attrs import evolve, field, frozen
 from rearrange.arrays import Bools, Ints
 from rearrange.genomes.arrangement import Arrangement
 
+_NUMBER = re.compile(r"\d+")
 
-def natural(name: str) -> tuple[object, ...]:
+
+def natural(name: str) -> str:
     """A sort key that puts numbers in numeric order: `2` before `10`, `chr2` before `chr10`."""
-    if name.isdigit():
-        return (("", len(name), name, ""), name)
-    parts = re.split(r"(\d+)", name)
-    key = [(len(part), part) if i % 2 else (part,) for i, part in enumerate(parts)]
-    return (tuple(item for group in key for item in group), name)
+    return _NUMBER.sub(_with_length, name)
+
+
+def _with_length(number: re.Match[str]) -> str:
+    return "\0" + chr(min(len(number[0]), 0xFFFF)) + number[0]
 
 
 @frozen
