@@ -80,12 +80,9 @@ def parse_genes(source: Source, context: Context, genome: str) -> dict[str, Geno
             owners.setdefault(name, parent)
     if not places:
         raise source.error(0, "this annotation has no gene, mRNA, transcript or CDS.")
-
-    def gene_of(own: str) -> str:
-        return parents[own] if parents.get(own) in places else own
-
-    genes = (row for own, row in places.items() if gene_of(own) == own)
-    aliases = {name: gene_of(own) for name, own in owners.items()}
+    gene_of = {own: parent if parent in places else own for own, parent in parents.items()}
+    genes = (row for own, row in places.items() if gene_of[own] == own)
+    aliases = {name: gene_of.get(own, own) for name, own in owners.items()}
     read = assemble(genes, source, context, first_base=1, markers=True)
     return {
         name: evolve(g, aliases=aliases) for name, g in read.items() if isinstance(g, MarkerOrder)

@@ -156,9 +156,9 @@ def _looked_up(aliases: Mapping[str, str], cells: Cells) -> dict[str, tuple[str,
 
     Names are stripped of their dressing only if few match as they are.
     """
-    exact = {name: (aliases[name], *cells[name]) for name in aliases.keys() & cells.keys()}
+    exact = {name: (gene, *cells[name]) for name, gene in aliases.items() if name in cells}
     if 10 * len(exact) >= min(len(cells), len(set(aliases.values()))):
-        return dict(sorted(exact.items()))
+        return exact
     genes: dict[str, str | None] = {}
     for name, gene in aliases.items():
         key = _undressed(name)
@@ -168,7 +168,7 @@ def _looked_up(aliases: Mapping[str, str], cells: Cells) -> dict[str, tuple[str,
         for name, cell in cells.items()
         if (meant := genes.get(_undressed(name)))
     }
-    return loose | dict(sorted(exact.items()))
+    return loose | exact
 
 
 def _undressed(name: str) -> str:

@@ -86,7 +86,7 @@ def _headed(
     def found() -> Iterator[Placement]:
         return table_rows(source, delimiter, index + 1, columns, cells, genome, markers)
 
-    if unit in ("gene", "name", "id") and not (context.markers or is_busco or genome):
+    if markers and not (context.markers or is_busco or genome):
         few = (
             len(source.lines) < 100_000
             and len({row[3] for row in found()}) <= _MOST_ORGANELLE_GENES
