@@ -108,8 +108,7 @@ class Populations:
             place -= int(running[-1])
         copies = running - np.concatenate([[0], running[:-1]])
         chosen = np.flatnonzero(copies)
-        choices, founders = population.lineages(chosen)
-        order = np.argsort(founders, kind="stable")
+        choices, order = population.lineages(chosen)
         return Stream(choices[order], np.cumsum(copies[chosen[order]]), place)
 
     def advanced(self, stream: Stream, steps: int, rng: Random) -> Stream:

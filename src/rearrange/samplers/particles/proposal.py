@@ -12,6 +12,8 @@ from rearrange.interfaces.budget import current
 
 _CALL_SECONDS = 0.1
 
+_GENERATIONS = 16
+
 
 class Population(NamedTuple):
     """Particles that have taken all their steps. Every scenario must have the same expected weight,
@@ -25,12 +27,13 @@ class Population(NamedTuple):
     """By step and particle: the particle that it was copied from just before that step."""
 
     def lineages(self, chosen: Ints) -> tuple[Array, Ints]:
-        """The choices of some particles, a row for each, and the ancestor that made the first."""
+        """The choices of some particles, a row for each, and an order with relatives together."""
         from rearrange.samplers.particles.lineages import lineages
 
         places = lineages(self.parents, chosen)
         choices = self.choices[np.arange(len(self.parents)), places]
-        return choices, places[:, 0] if len(self.parents) else chosen
+        generations = places[:, :: 1 + len(self.parents) // _GENERATIONS]
+        return choices, np.lexsort([chosen, *generations.T[::-1]])
 
 
 class Proposal(ABC):

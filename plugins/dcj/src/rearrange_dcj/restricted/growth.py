@@ -56,27 +56,48 @@ class ParticleArrays(NamedTuple):
     """The ends of the two slots of each split."""
     parents: Ints
     scores: Floats
+    families: Ints
+    """The first row has the particles with relatives side by side. Three more are workspace."""
 
 
 @internal
 def advance(particles: ParticleArrays, step: int, left: int, u: Floats, rng: Random) -> None:
     """Resample, and let each living particle take a step, with `left` to go in its part."""
-    records, entries, choices, parents, scores = particles
-    for index, record in enumerate(records):
-        scores[index] = record.log_weight + record.log_look_ahead
-    log_mean = resample(scores, parents[step], rng)
-    for index in range(0 if math.isnan(log_mean) else len(records)):
-        parent = parents[step, index]
+    _resample(particles, particles.parents[step], rng)
+    for index, record in enumerate(particles.records):
+        if record.log_weight > -np.inf:
+            entries = particles.entries[index]
+            factor = _split(record, entries, left, u, particles.choices[step, index], rng)
+            record.log_weight += math.log(factor / left)
+            look_ahead(record, entries, left - 1)
+
+
+@internal
+def _resample(particles: ParticleArrays, parents: Ints, rng: Random) -> None:
+    """Relatives are resampled side by side, so that rounding never wipes out a large family."""
+    records, entries, _, _, scores, families = particles
+    order, sources, firsts, regrouped = families[0], families[1], families[2], families[3]
+    for place, index in enumerate(order):
+        scores[place], firsts[place] = records[index].log_weight + records[index].log_look_ahead, 0
+        parents[index] = index
+    log_mean = resample(scores, sources, rng)
+    if math.isnan(log_mean):
+        return
+    for place, index in enumerate(order):
+        parents[index] = parent = order[sources[place]]
+        firsts[sources[place]] += 1
         if parent != index:
             records[index] = records[parent]
             for row in range(4):
                 copy_into(entries[index, row], entries[parent, row, : records[parent].size])
         records[index].log_weight = log_mean - records[index].log_look_ahead
-    for index, record in enumerate(records):
-        if record.log_weight > -np.inf:
-            factor = _split(record, entries[index], left, u, choices[step, index], rng)
-            record.log_weight += math.log(factor / left)
-            look_ahead(record, entries[index], left - 1)
+    total = 0
+    for place in range(len(order)):
+        firsts[place], total = total, total + firsts[place]
+    for place, index in enumerate(order):
+        regrouped[firsts[sources[place]]] = index
+        firsts[sources[place]] += 1
+    copy_into(order, regrouped)
 
 
 @internal_inlined

@@ -117,6 +117,7 @@ class RestrictedProposal(Proposal):
             np.empty((self.distance, size, 2), np.int32),
             np.empty((self.distance, size), np.int32),
             np.empty(size),
+            np.tile(np.arange(size, dtype=np.int32), (4, 1)),
         )
 
     def _matchings(self, size: int, rng: Random) -> Matchings:
