@@ -8,7 +8,7 @@ import pytest
 
 import rearrange
 from bound_cases import bound_of, random_case, transposed_case
-from rearrange.breakpoint_graph.bounds.branches import reduced_bound
+from rearrange.breakpoint_graph.bounds.branches import complete, reduced_bound
 from rearrange.breakpoint_graph.bounds.detours import detour_bound
 from rearrange.breakpoint_graph.bounds.graph import LEFT, undo
 from rearrange.breakpoint_graph.bounds.packing import tour_bound
@@ -83,6 +83,19 @@ def test_transposed_genomes_get_the_score_of_their_median(model):
     for _ in range(15):
         problem, score = transposed_case(model, 12, rng)
         assert bound_of(problem, score + 1) == score
+
+
+def test_a_hurdle_round_a_reversed_block_lists_each_adjacency_of_both_ancestors_once():
+    orders = {"a": "1 2 3 4 5 6 7 8 9 @", "b": "1 5 2 -3 4 6 -7 -8 -9 @"}
+    text = "".join(f">{name}{copy}\n{order}\n" for name, order in orders.items() for copy in "12")
+    tree = rearrange.parse_tree("((a1,a2),(b1,b2));")
+    coloured = ColouredTree(rearrange.pose(rearrange.parse_genomes(text), "reversal", tree), True)
+    graph, search = coloured.graph, Refutation(coloured, Budget())
+    reduced_bound(graph, coloured.reductions, coloured.components)
+    complete(graph, coloured.reductions, search._relaxed, len(graph.mates))
+    vertices, _ = search._obstacle()
+    assert len(vertices) == 10
+    assert len({*vertices, *search._relaxed.partner[vertices]}) == 20
 
 
 def test_the_bound_keeps_what_it_proved_when_the_time_runs_out():

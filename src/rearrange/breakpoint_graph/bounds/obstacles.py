@@ -132,7 +132,9 @@ def _hurdles(
         fresh = True
         for step in range(size):
             leaving = order[_wrapped(first + step, blocks)] ^ 1
-            found.trial[step], found.trial[size + step] = begin + leaving, other + leaving
+            is_reversed = (position[leaving ^ 1] < 0) != (position[order[first]] < 0)
+            found.trial[step] = begin + leaving
+            found.trial[size + step] = other + (leaving ^ is_reversed)
             fresh &= not found.counted[begin + leaving, colour]
         if fresh:
             _consider(graph, margins, found, size if other == begin else 2 * size, colour)
