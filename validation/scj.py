@@ -1,4 +1,4 @@
-"""Hold the SCJ estimates and chains to exact answers, on inputs too large for the tests.
+"""Hold the SCJ estimates and chains to exact answers: `python validation/scj.py [RUNS]`.
 
 Each 95% interval should hold the exact count about 95% of the time, and each chain's mean edge
 lengths should be the exact ones to within sampling error.
@@ -6,6 +6,7 @@ lengths should be the exact ones to within sampling error.
 
 import logging
 import sys
+from pathlib import Path
 
 import numpy as np
 from scipy.stats import binom
@@ -14,7 +15,10 @@ import rearrange
 from rearrange.plugin import OverBudget
 from rearrange_scj import Annealing, Exact, Gibbs
 
-RUNS, DRAWS = 100, 1000
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from scj_modes import stars, three_ways
+
+RUNS, DRAWS = int(sys.argv[1]) if len(sys.argv) > 1 else 100, 1000
 
 
 def posed(orders, tree, kind):
@@ -23,7 +27,7 @@ def posed(orders, tree, kind):
 
 
 def tangled(seed):
-    """Three unrelated genomes, so placed that their adjacencies conflict in one large piece."""
+    """Three unrelated genomes, so placed that their adjacencies conflict in one large component."""
     rng = np.random.default_rng(seed)
     orders = ((rng.permutation(24) + 1) * rng.choice([-1, 1], 24) for _ in range(3))
     a, b, c = (" ".join(map(str, order)) + " @" for order in orders)
@@ -35,8 +39,8 @@ def evolved(seed):
     return rearrange.pose(made.genomes, "scj", made.tree, "tree-scenario")
 
 
-def peaked(seed):
-    """Four genomes that pair up in all three ways, so that a peak lies near each."""
+def multimodal(seed):
+    """Four genomes that pair up in all three ways, so that a mode lies near each."""
     rng = np.random.default_rng(seed)
     holders = rng.choice(
         ["ab", "cd", "ac", "bd", "ad", "bc", *"abcd"], 50, p=[0.16] * 6 + [0.01] * 4
@@ -46,6 +50,19 @@ def peaked(seed):
         for name in "abcd"
     )
     return posed(orders, None, "median-scenario")
+
+
+def many_modes(seed):
+    """Trees of 5 to 16 clades with two or three modes each, alone or coupled."""
+    rng = np.random.default_rng(seed)
+    kinds = [
+        {"clades": 16},
+        {"clades": 8, "nested": True},
+        {"clades": 6, "coupled": rng.integers(2, 15)},
+        {"clades": 5, "nested": True, "coupled": 2},
+        {"clades": 8, "inversions": True},
+    ]
+    return stars(rng, **kinds[seed % 6]) if seed % 6 < len(kinds) else three_ways(rng)
 
 
 def solvable(make, wanted):
@@ -61,14 +78,15 @@ def solvable(make, wanted):
 
 
 def covers(title, cases, sampler):
-    hits = 0
+    hits, doubted, worst = 0, 0, 0.0
     for seed in range(RUNS):
         problem, log10 = cases[seed % len(cases)]
-        low, high = rearrange.count(
-            problem, sampler=sampler, seed=seed, precision=0.06
-        ).log10_interval
-        hits += low <= log10 <= high
-    print(f"{title}: {hits} of {RUNS} intervals hold the exact count", flush=True)
+        found = rearrange.count(problem, sampler=sampler, seed=seed, precision=0.06)
+        hits += found.log10_interval[0] <= log10 <= found.log10_interval[1]
+        doubted += bool(found.shortfalls)
+        worst = max(worst, abs(found.log10 - log10))
+    print(f"{title}: {hits} of {RUNS} intervals hold the exact count", end="; ")
+    print(f"worst error {worst:.3f} in log10; {doubted} marked as unsure", flush=True)
     return binom.cdf(hits, RUNS, 0.95) > 1e-3
 
 
@@ -88,12 +106,13 @@ def agrees(title, cases, sampler):
 
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    tangles, trees, peaks = (solvable(make, 10) for make in (tangled, evolved, peaked))
+    tangles, trees, modes = (solvable(make, 10) for make in (tangled, evolved, multimodal))
     trials = [
-        ("Wide pieces", tangles, Exact(max_width=1)),
+        ("Wide components", tangles, Exact(max_width=1)),
         ("Annealing on trees", trees, Annealing()),
-        ("Annealing with wide pieces", trees, Annealing(max_width=0)),
-        ("Annealing on medians with several peaks", peaks, Annealing()),
+        ("Annealing with wide components", trees, Annealing(max_width=0)),
+        ("Annealing on medians with several modes", modes, Annealing()),
+        ("Annealing on trees with many modes", solvable(many_modes, 12), Annealing()),
     ]
     passed = [check(*trial) for trial in trials for check in (covers, agrees)]
     passed.append(agrees("Gibbs", tangles, Gibbs()))

@@ -10,7 +10,7 @@ import rearrange
 from rearrange.plugin import Budget, InputError
 from rearrange.testing import CheckFailed, check_count, check_draws
 from rearrange_scj import SCJ, Exact, Gibbs, fitch, sankoff_rousseau
-from rearrange_scj.labelings.components import Schedule
+from rearrange_scj.labelings.components import DrawOrder
 from rearrange_scj.labelings.elimination import (
     Counting,
     Weighing,
@@ -60,7 +60,7 @@ def evolved(seed, leaves=12, blocks=40, operations=150):
 
 
 def tangled(blocks):
-    """Three unrelated genomes, so placed that their adjacencies conflict in one large piece."""
+    """Three unrelated genomes, so placed that their adjacencies conflict in one large component."""
     rng = np.random.default_rng(1)
     orders = [(rng.permutation(blocks) + 1) * rng.choice([-1, 1], blocks) for _ in range(3)]
     a, b, c = (" ".join(map(str, order)) + " @" for order in orders)
@@ -81,13 +81,13 @@ def test_labelings_are_counted_and_uniform(case, sampler):
 
 
 def test_draws_that_lean_towards_absence_are_caught(monkeypatch):
-    honest = Schedule.draw
+    honest = DrawOrder.draw
 
     def leaning(self, n, rng):
         first, second = honest(self, n, rng), honest(self, n, rng)
         return np.where(rng.random(n) < 0.2, first & second, first)
 
-    monkeypatch.setattr(Schedule, "draw", leaning)
+    monkeypatch.setattr(DrawOrder, "draw", leaning)
     with pytest.raises(CheckFailed, match="uniform"):
         check_draws(posed(*CASES["conflicts"]), "exact", n=20_000)
 
@@ -137,7 +137,7 @@ def test_a_tree_two_thousand_deep_is_labelled():
     assert (counted.score, counted.count) == (1, 1)
 
 
-def test_only_the_wide_pieces_fall_back_and_the_result_says_so():
+def test_only_the_wide_components_fall_back_and_the_result_says_so():
     problem = tangled(20)
     exact = rearrange.count(problem)
     estimated = rearrange.count(problem, sampler=Exact(max_width=1), seed=1)
@@ -149,12 +149,12 @@ def test_only_the_wide_pieces_fall_back_and_the_result_says_so():
     assert 0 < wide < everything and "Gibbs" in remark
 
 
-def test_a_piece_past_the_default_budget_is_sampled_by_a_chain():
+def test_a_component_past_the_default_budget_is_sampled_by_a_chain():
     drawn = rearrange.sample(tangled(120), n=100, seed=1)
     assert drawn.diagnostics.converged and drawn.diagnostics.chains > 1
 
 
-def test_a_small_budget_makes_pieces_fall_back():
+def test_a_small_budget_makes_components_fall_back():
     problem = tangled(20)
     assert prepare(problem).count() and prepare(problem, effort=1e-5).count() is None
 
@@ -171,9 +171,11 @@ def test_gibbs_frequencies_match_the_exact_marginals_on_eight_vertebrates(shared
     exact, chain = prepare(problem).marginals(), prepare(problem, Gibbs())
     rng, n = np.random.default_rng(1), 1000
     state = chain.start(0, rng)
-    looks = [chain.observe(chain.advance(state, 30 * chain.sweep, rng)) for _ in range(n)]
+    states = [chain.observe(chain.advance(state, 30 * chain.sweep, rng)) for _ in range(n)]
     ancestor, x, y = exact.adjacencies.T
-    seen = (chain.collect(np.array(looks), rng).labelings.dense()[:, ancestor, x] == y).mean(axis=0)
+    seen = (chain.collect(np.array(states), rng).labelings.dense()[:, ancestor, x] == y).mean(
+        axis=0
+    )
     errors = (seen - exact.support) / np.sqrt(exact.support * (1 - exact.support) / n)
     assert np.abs(errors).max() < 5.5 and errors.std() < 1.2
 

@@ -13,7 +13,7 @@ import rearrange
 from rearrange.plugin import JOIN, Budget, replay
 from rearrange.testing import FALSE_ALARM, check_count, check_draws, uniformity
 from rearrange_scj import SCJ, Exact
-from rearrange_scj.labelings.connectivity import components
+from rearrange_scj.connectivity import component_labels
 from rearrange_scj.pairwise.zigzag import log_path_shares, share
 
 
@@ -99,4 +99,4 @@ def test_components_agree_with_networkx(links):
     graph = networkx.empty_graph(200)
     graph.add_edges_from(pairs.tolist())
     smallest = {v: min(part) for part in networkx.connected_components(graph) for v in part}
-    assert components(200, pairs).tolist() == [smallest[v] for v in range(200)]
+    assert component_labels(200, pairs).tolist() == [smallest[v] for v in range(200)]

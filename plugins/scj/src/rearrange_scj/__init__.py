@@ -1,9 +1,10 @@
 """The SCJ plugin: single cuts and joins."""
 
 from rearrange.plugin import Model, Sampler, hookimpl
+from rearrange_scj.labelings import Annealing, Exact, Gibbs
 from rearrange_scj.labelings.classical import Patterns, fitch, sankoff_rousseau
+from rearrange_scj.medians import Metropolis
 from rearrange_scj.model import SCJ
-from rearrange_scj.samplers import Annealing, Exact, Gibbs, Metropolis
 
 __all__ = [
     "SCJ",

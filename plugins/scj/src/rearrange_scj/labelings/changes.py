@@ -11,7 +11,7 @@ import numpy as np
 from attrs import frozen
 
 from rearrange.plugin import Bools, Ints, Random
-from rearrange_scj.labelings.connectivity import components, grouped, sharing
+from rearrange_scj.connectivity import component_labels, grouped, sharing
 from rearrange_scj.model import operations
 
 ABSENT, PRESENT = 0, 1
@@ -63,7 +63,7 @@ class Changes:
     @cached_property
     def strand(self) -> Ints:
         """A label that operations share if they could lie on one path or cycle."""
-        return components(len(self), sharing(self.ends.ravel()) // 2)
+        return component_labels(len(self), sharing(self.ends.ravel()) // 2)
 
     @cached_property
     def score(self) -> int:

@@ -8,8 +8,9 @@ import numpy as np
 from attrs import evolve, frozen
 
 from rearrange.plugin import JOIN, TELOMERE, Bools, Draws, Ints, Labelings, Random
+from rearrange_scj import costs
+from rearrange_scj.connectivity import grouped, sharing
 from rearrange_scj.labelings.changes import CONSTANTS, Changes, blank
-from rearrange_scj.labelings.connectivity import grouped, sharing
 
 CONFLICT, IMPLICATION = 1, 0
 
@@ -80,7 +81,7 @@ class Choices:
 
 @frozen(eq=False)
 class Ancestors:
-    """How the variables make genomes. A *place* is one ancestor that a variable speaks for."""
+    """How the variables make genomes. A *place* is one ancestor that a variable smodes for."""
 
     base: Ints
     """The partners in each ancestor when all variables are zero."""
@@ -126,7 +127,7 @@ class Ancestors:
 
 
 @frozen(eq=False)
-class Space:
+class OptimalLabelings:
     """All optimal labelings of one problem."""
 
     choices: Choices
@@ -140,7 +141,7 @@ class Space:
     @property
     def cost(self) -> float:
         """Rough seconds to turn one column of bits into a draw."""
-        return 1e-8 * (len(self.ancestors.places) + self.choices.changes.edges)
+        return costs.ENTRY * (len(self.ancestors.places) + self.choices.changes.edges)
 
     def draws(self, bits: Bools, scenarios_from: Random | None = None) -> Draws:
         """A draw for each column of bits; given a generator, with a scenario on each edge."""

@@ -7,7 +7,7 @@ import numpy as np
 
 import rearrange
 from rearrange.plugin import TELOMERE, Arrangement, Budget, Genome, InputError, Tree, a_few
-from rearrange_scj.labelings.components import Pieces
+from rearrange_scj.labelings.components import EliminationPlan
 from rearrange_scj.labelings.exact import Eliminated
 from rearrange_scj.labelings.parsimony import optimal_labelings
 from rearrange_scj.model import SCJ
@@ -25,8 +25,8 @@ def fitch(
     problem = rearrange.pose(
         genomes, model=SCJ(), tree=tree, problem=kind, shared_blocks=shared_blocks
     )
-    space = optimal_labelings(problem.tree, problem.known, Budget())
-    (labeling,) = space.ancestors.labelings(space.choices.fitch()).dense()
+    optimal = optimal_labelings(problem.tree, problem.known, Budget())
+    (labeling,) = optimal.ancestors.labelings(optimal.choices.fitch()).dense()
     return {
         problem.tree.names[node]: Genome.from_arrangement(Arrangement(partners), problem.blocks)
         for node, partners in zip(problem.ancestors, labeling, strict=True)
@@ -60,10 +60,12 @@ def sankoff_rousseau(tree: Tree, present: Collection[str]) -> Patterns:
     line = circle.rejoined(cut=circle.adjacencies)
     known = {leaf: circle if tree.names[leaf] in present else line for leaf in tree.leaves}
     budget = Budget()
-    space = optimal_labelings(tree, known, budget)
-    solutions = Eliminated(space, Pieces(space.choices, budget).uniform(budget))
+    optimal = optimal_labelings(tree, known, budget)
+    solutions = Eliminated(optimal, EliminationPlan(optimal.choices, budget).uniform(budget))
     marginals = solutions.marginals()
-    support = (space.ancestors.base[:, 0] != TELOMERE).astype(np.float64)
+    support = (optimal.ancestors.base[:, 0] != TELOMERE).astype(np.float64)
     support[marginals.adjacencies[:, 0]] = marginals.support
     names = [name for node, name in enumerate(tree.names) if node not in known]
-    return Patterns(space.score, solutions.count(), dict(zip(names, support.tolist(), strict=True)))
+    return Patterns(
+        optimal.score, solutions.count(), dict(zip(names, support.tolist(), strict=True))
+    )

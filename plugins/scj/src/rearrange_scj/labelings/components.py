@@ -1,7 +1,7 @@
-"""Split a formula into independent pieces, and solve those that fit the budget.
+"""Split a formula into independent components, and solve those that fit the budget.
 
-Pieces of one shape are solved once. Draws go level by level through all pieces together, so the
-number of array operations is the depth of the deepest piece, not the number of variables.
+Components of one shape are solved once. Draws go level by level through all of them together, so
+the number of array operations is the depth of the deepest, not the number of variables.
 """
 
 import math
@@ -12,9 +12,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rearrange.plugin import Bools, Budget, Floats, Ints, Random
+from rearrange_scj import costs
+from rearrange_scj.connectivity import component_labels
 from rearrange_scj.labelings.changes import blank
 from rearrange_scj.labelings.choices import Choices
-from rearrange_scj.labelings.connectivity import components
 from rearrange_scj.labelings.elimination import (
     Counting,
     Scope,
@@ -25,15 +26,12 @@ from rearrange_scj.labelings.elimination import (
     plan,
 )
 
-_ENTRIES, _ENTRIES_INSISTING = 2**23, 2**24
-"""How many table entries all pieces may fill, beyond some for each variable."""
-_ENTRIES_PER_VARIABLE = 64
 MAX_WIDTH = 30
 
 
 class _Shape(NamedTuple):
     copies: Ints
-    """A row of variables for each piece of this shape."""
+    """A row of variables for each component of this shape."""
     clauses: list[list[int]]
     scopes: dict[int, Scope]
 
@@ -47,16 +45,16 @@ class _Level(NamedTuple):
     """Where each variable's table begins among the chances."""
 
 
-class Schedule:
-    """Independent draws of the variables of some eliminated pieces."""
+class DrawOrder:
+    """Independent draws of the variables of some eliminated components."""
 
-    def __init__(self, size: int, pieces: Iterable[tuple[Ints, list[Step]]]) -> None:
+    def __init__(self, size: int, components: Iterable[tuple[Ints, list[Step]]]) -> None:
         self.drawn = np.zeros(size, np.bool_)
-        """Which variables the pieces have."""
+        """Which variables the components have."""
         chances: list[Floats] = [np.empty(0)]
         offset = 0
         rows: dict[tuple[int, int], list[tuple[Ints, int]]] = defaultdict(list)
-        for copies, steps in pieces:
+        for copies, steps in components:
             self.drawn[copies] = True
             depth: dict[int, int] = {}
             for variable, scope, chance in steps:
@@ -73,7 +71,7 @@ class Schedule:
             self._levels.append(_Level(table[0], table[1:], repeated[:, None]))
 
     def draw(self, n: int, rng: Random) -> Bools:
-        """Columns of bits, with zero for the variables of other pieces."""
+        """Columns of bits, with zero for the variables of other components."""
         bits = blank(len(self.drawn), n)
         for variables, scopes, offsets in self._levels:
             shape = len(variables), n if len(scopes) else 1
@@ -86,29 +84,31 @@ class Schedule:
 
 
 class Uniform(NamedTuple):
-    """The uniform distribution on the narrow pieces."""
+    """The uniform distribution on the narrow components."""
 
     total: int
     marginals: Floats
-    schedule: Schedule
+    order: DrawOrder
 
 
-class Pieces:
-    """A plan for each narrow piece of a formula, and a list of the wide ones."""
+class EliminationPlan:
+    """A plan for each narrow component of a formula, and a list of the wide ones."""
 
     def __init__(self, choices: Choices, budget: Budget, max_width: int = MAX_WIDTH) -> None:
         self.size = choices.size
         self.wide: list[Ints] = []
-        """The variables of each piece that is past the budget."""
+        """The variables of each component that is past the budget."""
         self.work = 0
-        """The table entries that the narrow pieces fill, with each copy counted."""
+        """The table entries that the narrow components fill, with each copy counted."""
         self._narrow: list[_Shape] = []
 
+        self.labels = component_labels(self.size, choices.clauses[:, :2])
+        """For each variable, the first of its component."""
         alike = defaultdict(list)
-        for members, rows in choices.split(components(self.size, choices.clauses[:, :2])):
+        for members, rows in choices.split(self.labels):
             alike[rows.tobytes()].append(members)
-        left = budget.allows(_ENTRIES, _ENTRIES_INSISTING)
-        left += budget.allows(_ENTRIES_PER_VARIABLE * self.size)
+        left = budget.allows(*costs.TABLE_ENTRIES)
+        left += budget.allows(costs.TABLE_ENTRIES_PER_VARIABLE * self.size)
         widest = min(left.bit_length() - 3, max_width)
         for key in sorted(alike, key=len):
             copies = np.array(alike[key])
@@ -122,7 +122,7 @@ class Pieces:
                 self.wide += list(copies)
 
     def uniform(self, budget: Budget) -> Uniform:
-        """Count the ways to set the narrow pieces, and prepare to draw among them."""
+        """Count the ways to set the narrow components, and prepare to draw among them."""
         shares = blank(self.size, 1)[:, 0].astype(np.float64)
         counts, solved = [], []
         for copies, clauses, scopes in self._narrow:
@@ -130,14 +130,15 @@ class Pieces:
             shares[copies] = marginals(steps)
             counts.append(count ** len(copies))
             solved.append((copies, steps))
-        return Uniform(math.prod(counts), shares, Schedule(self.size, solved))
+        return Uniform(math.prod(counts), shares, DrawOrder(self.size, solved))
 
-    def tilted(self, field: Floats, budget: Budget) -> tuple[float, Schedule]:
-        """Weigh each way by exp(field . bits): the log of the total, and draws in proportion."""
+    def tilted(self, among: Bools, field: Floats, budget: Budget) -> tuple[float, DrawOrder]:
+        """Weigh the narrow components among some variables by exp(field . bits). Gives the log of
+        the total, and draws in proportion."""
         log_total, solved = 0.0, []
         for copies, clauses, scopes in self._narrow:
-            for members in copies:
+            for members in copies[among[copies[:, 0]]]:
                 log_weight, steps = eliminate(scopes, clauses, Weighing(field[members]), budget)
                 log_total += log_weight
                 solved.append((members[None], steps))
-        return log_total, Schedule(self.size, solved)
+        return log_total, DrawOrder(self.size, solved)

@@ -1,4 +1,4 @@
-"""Variable elimination on one connected piece of a formula.
+"""Variable elimination on one connected component of a formula.
 
 Summing out a variable leaves a table over its neighbours, its *scope*, with the number of ways to
 set everything summed out so far. The last table is the count. Each step also gives the chance that

@@ -4,10 +4,12 @@ Flipping a variable adds or removes one operation on each edge around its ancest
 a factorial and merges or splits one path, so the ratio of weights costs a walk along those paths.
 Single flips reach every labeling, since each can be emptied one variable at a time.
 
-A labeling x with W(x) scenarios has the *gap* log W(x) - field . x, and at *heat* s the log weight
-field . x + s gap. Heat 1 is the target, and heat 0 can be drawn exactly.
+A labeling x has W(x) scenarios, and the weight M(x) under a `Mixture` of tilts. Its *log ratio* is
+log W(x) - log M(x). At the inverse temperature beta, it has the log weight field . x + beta times
+that ratio, where `field` is one of the tilts. Beta 0 can be drawn exactly. At beta 1, the weights
+summed over the tilts are W.
 
-Given a partner drawn at heat 0, the two labelings can swap any connected set of the variables in
+Given a partner drawn at beta 0, the two labelings can swap any connected set of the variables in
 which they differ (Houdayer's cluster move). A swap is its own inverse and leaves those sets as
 they were. It crosses at once what single flips cross only through labelings of little weight.
 """
@@ -19,9 +21,9 @@ import numpy as np
 
 from rearrange.kernels import below, borrowing, kernel
 from rearrange.plugin import Bools, Floats, Ints, Random
+from rearrange_scj.connectivity import packed
 from rearrange_scj.labelings.changes import CONSTANTS
-from rearrange_scj.labelings.connectivity import packed
-from rearrange_scj.labelings.rooting import Pinned
+from rearrange_scj.labelings.rooting import PinnedRoot
 from rearrange_scj.pairwise.linear_extensions import NOBODY, walk
 from rearrange_scj.pairwise.zigzag import log_path_shares
 
@@ -29,7 +31,7 @@ _EDGE, _MORE, _LESS = 0, 1, 2
 _OTHER, _OWN_VALUE, _OTHER_VALUE = 0, 1, 2
 
 
-class Web(NamedTuple):
+class FlipIndex(NamedTuple):
     """A formula and its operations, indexed by variable."""
 
     side: Ints
@@ -48,7 +50,7 @@ class Web(NamedTuple):
     """For each number, its logarithm, and that of the share of a path of that size."""
 
     @classmethod
-    def of(cls, pinned: Pinned) -> Self:
+    def of(cls, pinned: PinnedRoot) -> Self:
         """Index a problem."""
         choices, changes = pinned.choices, pinned.choices.changes
         u, v, value = choices.clauses.astype(np.int64).T
@@ -73,9 +75,37 @@ class Web(NamedTuple):
         )
 
 
+class Mixture(NamedTuple):
+    """M(x) is a product over groups of variables, of a sum of exp(offset + field . x) for each of
+    the group's tilts. A variable that is in no group has only the field in use."""
+
+    group: Ints
+    """For each variable, or -1."""
+    counts: Ints
+    """For each group, its number of tilts."""
+    offsets: Floats
+    """With axes group and tilt."""
+    fields: Floats
+    """With axes variable and tilt."""
+
+    @classmethod
+    def plain(cls, size: int) -> Self:
+        """No groups."""
+        return cls(np.full(size, -1), np.zeros(0, np.int64), np.zeros((0, 0)), np.zeros((size, 0)))
+
+    def terms(self, bits: Bools) -> Floats:
+        """The logarithm of each term of each group's sum."""
+        terms, present = self.offsets.copy(), bits & (self.group >= 0)
+        np.add.at(terms, self.group[present], self.fields[present])
+        return terms
+
+
 class _State(NamedTuple):
     bits: Bools
     field: Floats
+    mixture: Mixture
+    terms: Floats
+    """The mixture's, for these bits."""
     holder: Ints
     """The cut and the join that are made at each end."""
     lengths: Ints
@@ -88,24 +118,28 @@ class _State(NamedTuple):
 
 
 @borrowing
-def _toggle(web: Web, state: _State, row: int) -> float:
+def _toggle(lookup: FlipIndex, state: _State, row: int) -> float:
     """Add an operation that is not made, or remove one that is; return the change in log W."""
-    edge, side, holder = web.operations[row, _EDGE], web.side[row], state.holder
-    adding = holder[web.ends[row, 0], side] != row
-    left, _, end = walk(row, web.ends[row, 0], web.side, web.ends, holder)
-    if end == web.ends[row, 1]:  # A cycle has half the share of the path that it closes.
+    edge, side, holder = lookup.operations[row, _EDGE], lookup.side[row], state.holder
+    adding = holder[lookup.ends[row, 0], side] != row
+    left, _, end = walk(row, lookup.ends[row, 0], lookup.side, lookup.ends, holder)
+    if end == lookup.ends[row, 1]:  # A cycle has half the share of the path that it closes.
         gain = -math.log(2)
     else:
-        right = walk(row, web.ends[row, 1], web.side, web.ends, holder)[0]
-        gain = web.log_shares[left + right + 1] - web.log_shares[left] - web.log_shares[right]
-    gain += web.logs[state.lengths[edge] + adding]
+        right = walk(row, lookup.ends[row, 1], lookup.side, lookup.ends, holder)[0]
+        gain = (
+            lookup.log_shares[left + right + 1] - lookup.log_shares[left] - lookup.log_shares[right]
+        )
+    gain += lookup.logs[state.lengths[edge] + adding]
     state.lengths[edge] += 1 if adding else -1
-    holder[web.ends[row, 0], side] = holder[web.ends[row, 1], side] = row if adding else NOBODY
+    holder[lookup.ends[row, 0], side] = holder[lookup.ends[row, 1], side] = (
+        row if adding else NOBODY
+    )
     return float(gain if adding else -gain)
 
 
 @borrowing
-def _flip(web: Web, state: _State, first: int, last: int) -> float:
+def _flip(lookup: FlipIndex, state: _State, first: int, last: int) -> float:
     """Flip `state.members[first:last]`, and return the change in log W."""
     bits = state.bits
     for member in range(first, last):
@@ -114,55 +148,80 @@ def _flip(web: Web, state: _State, first: int, last: int) -> float:
     for adding in (False, True):
         for member in range(first, last):
             v = state.members[member]
-            for index in range(web.touched_bounds[v], web.touched_bounds[v + 1]):
-                row = web.touched[index]
-                wanted = bits[web.operations[row, _MORE]] > bits[web.operations[row, _LESS]]
-                held = state.holder[web.ends[row, 0], web.side[row]] == row
+            for index in range(lookup.touched_bounds[v], lookup.touched_bounds[v + 1]):
+                row = lookup.touched[index]
+                wanted = bits[lookup.operations[row, _MORE]] > bits[lookup.operations[row, _LESS]]
+                held = state.holder[lookup.ends[row, 0], lookup.side[row]] == row
                 if wanted == adding and held != adding:
-                    gain += _toggle(web, state, row)
+                    gain += _toggle(lookup, state, row)
     return gain
 
 
 @borrowing
+def _log_sum(state: _State, group: int) -> float:
+    terms = state.terms[group, : state.mixture.counts[group]]
+    top, total = -np.inf, 0.0
+    for term in terms:
+        top = max(top, term)
+    for term in terms:
+        total += np.exp(term - top)
+    return float(top + np.log(total))
+
+
+@borrowing
+def _follow(state: _State, group: int, first: int, last: int) -> None:
+    """Bring the mixture's terms up to date with some flips."""
+    for v in state.members[first:last]:
+        for tilt in range(state.mixture.counts[group]):
+            state.terms[group, tilt] += state.mixture.fields[v, tilt] * (2 * state.bits[v] - 1)
+
+
+@borrowing
 def _try(
-    web: Web, state: _State, first: int, last: int, heat: float, alone: bool, rng: Random
+    lookup: FlipIndex, state: _State, first: int, last: int, beta: float, alone: bool, rng: Random
 ) -> float:
-    """Flip `state.members[first:last]` if a Metropolis test allows; return the gap's change."""
-    pull = 0.0
-    for member in range(first, last):
-        v = state.members[member]
-        pull += -state.field[v] if state.bits[v] else state.field[v]
-    change: float = _flip(web, state, first, last) - pull
+    """Flip `state.members[first:last]`, which are of one component, if a Metropolis test allows.
+    Returns the change in the log ratio."""
+    tilt, leader = 0.0, state.members[first]
+    for v in state.members[first:last]:
+        tilt += -state.field[v] if state.bits[v] else state.field[v]
+    gain: float = _flip(lookup, state, first, last)
     if alone:
-        v = state.members[first]
-        state.gains[0, v] += change + pull if state.bits[v] else -change - pull
-        state.gains[1, v] += 1
-    # In a swap the partner takes what we give up, so the field's own pull cancels.
-    if rng.random() < np.exp(heat * change + (pull if alone else 0.0)):
+        state.gains[0, leader] += gain if state.bits[leader] else -gain
+        state.gains[1, leader] += 1
+    group, change = state.mixture.group[leader], gain - tilt
+    if group >= 0:
+        change = gain + _log_sum(state, group)
+        _follow(state, group, first, last)
+        change -= _log_sum(state, group)
+    # In a swap the partner takes what we give up, so the tilt cancels.
+    if rng.random() < np.exp(beta * change + (tilt if alone else 0.0)):
         return change
-    _flip(web, state, first, last)
+    _flip(lookup, state, first, last)
+    if group >= 0:
+        _follow(state, group, first, last)
     return 0.0
 
 
 @borrowing
-def _single_flips(web: Web, state: _State, tries: int, heat: float, rng: Random) -> float:
+def _single_flips(lookup: FlipIndex, state: _State, tries: int, beta: float, rng: Random) -> float:
     """A try at one of the constants does nothing, which keeps the chain aperiodic."""
     change = 0.0
     for _ in range(tries):
         v = state.members[0] = below(len(state.bits), rng)
         allowed = v >= CONSTANTS
-        for index in range(web.clause_bounds[v], web.clause_bounds[v + 1]):
+        for index in range(lookup.clause_bounds[v], lookup.clause_bounds[v + 1]):
             allowed &= (
-                web.clauses[index, _OWN_VALUE] == state.bits[v]
-                or web.clauses[index, _OTHER_VALUE] != state.bits[web.clauses[index, _OTHER]]
+                lookup.clauses[index, _OWN_VALUE] == state.bits[v]
+                or lookup.clauses[index, _OTHER_VALUE] != state.bits[lookup.clauses[index, _OTHER]]
             )
         if allowed:
-            change += _try(web, state, 0, 1, heat, True, rng)
+            change += _try(lookup, state, 0, 1, beta, True, rng)
     return change
 
 
 @borrowing
-def _gather(web: Web, state: _State, differs: Bools) -> int:
+def _gather(lookup: FlipIndex, state: _State, differs: Bools) -> int:
     """List the connected sets of the variables that differ, and count them. Clears `differs`."""
     sets = done = count = 0
     for seed in range(len(differs)):
@@ -173,8 +232,8 @@ def _gather(web: Web, state: _State, differs: Bools) -> int:
         while done < count:
             v = state.members[done]
             done += 1
-            for index in range(web.clause_bounds[v], web.clause_bounds[v + 1]):
-                other = web.clauses[index, _OTHER]
+            for index in range(lookup.clause_bounds[v], lookup.clause_bounds[v + 1]):
+                other = lookup.clauses[index, _OTHER]
                 if differs[other]:
                     state.members[count], differs[other] = other, False
                     count += 1
@@ -184,54 +243,62 @@ def _gather(web: Web, state: _State, differs: Bools) -> int:
 
 
 @borrowing
-def _swaps(web: Web, state: _State, differs: Bools, heat: float, rng: Random) -> float:
+def _swaps(lookup: FlipIndex, state: _State, differs: Bools, beta: float, rng: Random) -> float:
     """Try each connected set of differences from a partner, in one order or the opposite."""
-    sets, backwards = _gather(web, state, differs), rng.random() < 0.5
+    sets, backwards = _gather(lookup, state, differs), rng.random() < 0.5
     change = 0.0
     for turn in range(sets):
         index = sets - 1 - turn if backwards else turn
-        change += _try(web, state, state.bounds[index], state.bounds[index + 1], heat, False, rng)
+        change += _try(
+            lookup, state, state.bounds[index], state.bounds[index + 1], beta, False, rng
+        )
     return change
 
 
 @kernel
 def run(
-    web: Web,
+    lookup: FlipIndex,
     bits: Bools,
     field: Floats,
-    heats: Floats,
+    mixture: Mixture,
+    terms: Floats,
+    betas: Floats,
     tries: int,
     partners: Bools,
     shared: Bools,
     rng: Random,
 ) -> tuple[Floats, Floats]:
-    """Move `bits` at each heat in turn. Give the gap at first and after each heat, and the gains.
+    """Move `bits` at each beta in turn. Give the log ratio at first and after each, and the gains.
 
-    A heat gets `tries` single flips. If there are partners, a row for each heat, it also gets swaps
+    A beta gets `tries` single flips. If there are partners, a row for each beta, it also gets swaps
     of the `shared` variables and then as many flips again. The whole of that is reversible.
     """
     state = _State(
         bits,
         field,
-        np.full((2 * len(web.side), 2), NOBODY),
-        web.spare.copy(),
+        mixture,
+        terms,
+        np.full((2 * len(lookup.side), 2), NOBODY),
+        lookup.spare.copy(),
         np.empty(len(bits), np.int64),
         np.zeros(len(bits), np.int64),
         np.zeros((2, len(bits))),
     )
-    gap = 0.0
-    for row in range(len(web.side)):
-        if bits[web.operations[row, _MORE]] > bits[web.operations[row, _LESS]]:
-            gap += _toggle(web, state, row)
+    ratio = 0.0
+    for row in range(len(lookup.side)):
+        if bits[lookup.operations[row, _MORE]] > bits[lookup.operations[row, _LESS]]:
+            ratio += _toggle(lookup, state, row)
     for v in range(len(bits)):
-        gap -= field[v] * bits[v]
-    gaps, differs = np.full(len(heats) + 1, gap), np.empty(len(bits), np.bool_)
-    for stage in range(len(heats)):
-        gap += _single_flips(web, state, tries, heats[stage], rng)
+        ratio -= field[v] * bits[v] * (mixture.group[v] < 0)
+    for group in range(len(terms)):
+        ratio -= _log_sum(state, group)
+    ratios, differs = np.full(len(betas) + 1, ratio), np.empty(len(bits), np.bool_)
+    for stage in range(len(betas)):
+        ratio += _single_flips(lookup, state, tries, betas[stage], rng)
         if len(partners):
             for v in range(len(bits)):
                 differs[v] = shared[v] and partners[stage, v] != bits[v]
-            gap += _swaps(web, state, differs, heats[stage], rng)
-            gap += _single_flips(web, state, tries, heats[stage], rng)
-        gaps[stage + 1] = gap
-    return gaps, state.gains
+            ratio += _swaps(lookup, state, differs, betas[stage], rng)
+            ratio += _single_flips(lookup, state, tries, betas[stage], rng)
+        ratios[stage + 1] = ratio
+    return ratios, state.gains

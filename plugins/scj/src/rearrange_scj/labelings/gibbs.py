@@ -1,9 +1,9 @@
-"""Gibbs sampling of labelings: on all of a problem, or only on the pieces too wide to eliminate.
+"""Gibbs sampling of labelings: on all of a problem, or on the components too wide to eliminate.
 
 The chain is irreducible on any tree, because taking one adjacency to its smallest pattern never
 makes a conflict, and every step can be undone.
 
-A wide piece is counted by sequential Monte Carlo. Its adjacencies are let in one at a time; a
+A wide component is counted by sequential Monte Carlo. Its adjacencies are let in one at a time; a
 particle is weighted by the number of patterns that the new one can take, and then draws one. The
 product of the mean weights is an unbiased estimate.
 """
@@ -13,10 +13,10 @@ from itertools import pairwise
 
 import numpy as np
 
-from rearrange.breakpoint_graph.logarithms import log_mean
-from rearrange.plugin import Array, Bools, Budget, Chain, Draws, Floats, Ints, Random
+from rearrange.plugin import Array, Bools, Budget, Chain, Draws, Floats, Ints, Random, log_mean
+from rearrange_scj import costs
 from rearrange_scj.labelings.changes import CONSTANTS, blank
-from rearrange_scj.labelings.choices import Choices, Space
+from rearrange_scj.labelings.choices import Choices, OptimalLabelings
 from rearrange_scj.labelings.components import Uniform
 from rearrange_scj.labelings.patterns import Forest, extend, redraw
 
@@ -25,16 +25,16 @@ _PARTICLES, _MOST_PARTICLES = 32, 1024
 _STEPS_AT_ONCE = 2_000_000
 
 
-class Wide:
-    """Some pieces of a formula, with the means to walk on them and to estimate their count."""
+class WideComponents:
+    """Some components of a formula, with the means to walk on them and to estimate their count."""
 
-    def __init__(self, choices: Choices, pieces: list[Ints]) -> None:
-        self.variables = np.concatenate(pieces)
-        self.forest = Forest.of(choices, pieces)
+    def __init__(self, choices: Choices, components: list[Ints]) -> None:
+        self.variables = np.concatenate(components)
+        self.forest = Forest.of(choices, components)
         self.groups = len(self.forest.groups) - 1
-        sizes = np.array([len(members) for members in pieces])
+        sizes = [len(members) for members in components]
         self._bounds = np.searchsorted(self.forest.groups, np.cumsum([0, *sizes])).tolist()
-        self.estimate_cost = 1e-5 * self.groups + 1e-7 * float((sizes * (sizes + 128)).sum()) / 4
+        self.estimate_cost = costs.wide_estimate(self.groups, sizes)
 
     def estimate(self, effort: int, rng: Random) -> tuple[float, Bools]:
         """The log of an unbiased estimate of the count, and a solution that it weighs."""
@@ -55,7 +55,7 @@ class Wide:
         return log_count, solution
 
     def _grow(self, rows: Bools, first: int, last: int, rng: Random) -> Floats:
-        """Fill one piece of each row, and return the rows' log weights."""
+        """Fill one component of each row, and return the rows' log weights."""
         ways = np.empty((len(self.variables), 3))
         logs = np.zeros(len(rows))
         for group in range(first, last):
@@ -83,17 +83,17 @@ def _resampled(logs: Floats, n: int, rng: Random) -> Ints:
 class GibbsChain(Chain[Bools]):
     """Each step redraws one adjacency, chosen uniformly among `among`."""
 
-    def __init__(self, space: Space, wide: Wide, among: int) -> None:
-        self._space, self._wide = space, wide
-        self.score = space.score
+    def __init__(self, optimal: OptimalLabelings, wide: WideComponents, among: int) -> None:
+        self._optimal, self._wide = optimal, wide
+        self.score = optimal.score
         self.sweep = max(among, 1)
-        self.cost = 1e-8 + 3e-8 * len(wide.variables) / self.sweep
-        self.unique = space.choices.size == CONSTANTS
+        self.cost = costs.ENTRY + costs.GIBBS_VARIABLE * len(wide.variables) / self.sweep
+        self.unique = optimal.choices.size == CONSTANTS
 
     def start(self, number: int, rng: Random) -> Bools:
         """The Fitch labeling, the one with fewest adjacencies, then random crowded ones."""
         if number == 0:
-            return self._space.choices.fitch()[:, 0].take(self._wide.variables)
+            return self._optimal.choices.fitch()[:, 0].take(self._wide.variables)
         state = np.zeros(len(self._wide.variables), np.bool_)
         if number > 1:
             groups = self._wide.groups
@@ -110,27 +110,27 @@ class GibbsChain(Chain[Bools]):
     def collect(self, observations: Array, rng: Random) -> Draws:
         bits = self._elsewhere(len(observations), rng)
         bits[self._wide.variables] = observations.T
-        return self._space.draws(bits)
+        return self._optimal.draws(bits)
 
     def _elsewhere(self, n: int, rng: Random) -> Bools:
-        return blank(self._space.choices.size, n)
+        return blank(self._optimal.choices.size, n)
 
 
 class PartlyEliminated(GibbsChain):
-    """Gibbs on the wide pieces, and exact draws on the rest."""
+    """Gibbs on the wide components, and exact draws on the rest."""
 
-    def __init__(self, space: Space, wide: Wide, uniform: Uniform) -> None:
-        super().__init__(space, wide, wide.groups)
+    def __init__(self, optimal: OptimalLabelings, wide: WideComponents, uniform: Uniform) -> None:
+        super().__init__(optimal, wide, wide.groups)
         self._uniform = uniform
         self.estimate_cost = wide.estimate_cost
         self.remarks = (
-            f"{len(wide.variables):,} of the {space.choices.size - CONSTANTS:,} free choices lie "
-            "in pieces too wide for variable elimination. Those are drawn by Gibbs sampling and "
-            "their count is estimated; the rest are exact. A larger --effort allows wider pieces.",
+            f"{len(wide.variables):,} of the {optimal.choices.size - CONSTANTS:,} free choices lie "
+            "in components too wide for variable elimination. Those are drawn by Gibbs sampling "
+            "and their count is estimated; the rest are exact. A larger --effort allows more.",
         )
 
     def estimate(self, effort: int, rng: Random) -> float:
         return math.log(self._uniform.total) + self._wide.estimate(effort, rng)[0]
 
     def _elsewhere(self, n: int, rng: Random) -> Bools:
-        return self._uniform.schedule.draw(n, rng)
+        return self._uniform.order.draw(n, rng)

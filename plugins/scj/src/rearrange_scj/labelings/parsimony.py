@@ -25,7 +25,7 @@ from attrs import evolve
 
 from rearrange.plugin import CUT, JOIN, TELOMERE, Arrangement, Budget, Ints, Tree
 from rearrange_scj.labelings.changes import ABSENT, CONSTANTS, PRESENT, Changes
-from rearrange_scj.labelings.choices import Ancestors, Choices, Space
+from rearrange_scj.labelings.choices import Ancestors, Choices, OptimalLabelings
 
 _SURE = 2
 
@@ -120,7 +120,9 @@ class _Descent:
         return _Table(codes[rows], states[rows])
 
 
-def optimal_labelings(tree: Tree, known: Mapping[int, Arrangement], budget: Budget) -> Space:
+def optimal_labelings(
+    tree: Tree, known: Mapping[int, Arrangement], budget: Budget
+) -> OptimalLabelings:
     """Describe all optimal labelings of a tree whose leaves have these genomes."""
     leans = _tally(tree, known, budget)
     extremities = len(next(iter(known.values())).partners)
@@ -154,4 +156,4 @@ def optimal_labelings(tree: Tree, known: Mapping[int, Arrangement], budget: Budg
     order = np.argsort(choices.adjacency, kind="stable")
     names = np.argsort(order).astype(np.int32)
     renamed = evolve(ancestors, variable=names[ancestors.variable])
-    return Space(choices.renamed(names, order), renamed)
+    return OptimalLabelings(choices.renamed(names, order), renamed)

@@ -10,8 +10,8 @@ import numpy as np
 
 from rearrange.kernels import below, borrowing, kernel
 from rearrange.plugin import Bools, Floats, Ints, Random
+from rearrange_scj.connectivity import packed
 from rearrange_scj.labelings.choices import Choices
-from rearrange_scj.labelings.connectivity import packed
 
 _NONE = -1
 _TINY = 1e-300

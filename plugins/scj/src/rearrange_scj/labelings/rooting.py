@@ -12,8 +12,9 @@ import numpy as np
 from attrs import frozen
 
 from rearrange.plugin import CUT, Bools, Draws, Ints, Random, Tree
+from rearrange_scj import costs
 from rearrange_scj.labelings.changes import Changes
-from rearrange_scj.labelings.choices import Choices, Space
+from rearrange_scj.labelings.choices import Choices, OptimalLabelings
 
 
 def _upper_and_lower(changes: Changes) -> tuple[Ints, Ints]:
@@ -22,50 +23,50 @@ def _upper_and_lower(changes: Changes) -> tuple[Ints, Ints]:
 
 
 @frozen(eq=False)
-class Pinned:
+class PinnedRoot:
     """A formula whose solutions weigh, on each edge, (length + spare)! x share of valid orders."""
 
-    space: Space
+    optimal: OptimalLabelings
     choices: Choices
     names: Ints
-    """For each variable of the space, the variable of `choices` that it copies."""
+    """For each variable of `optimal`, the variable of `choices` that it copies."""
     spare: Ints
     """1 for the edge that holds the root, and 0 for the others."""
 
     @classmethod
-    def as_written(cls, space: Space) -> Self:
+    def as_written(cls, optimal: OptimalLabelings) -> Self:
         """The problem with its root left where it is."""
-        choices = space.choices
-        return cls(space, choices, np.arange(choices.size), np.zeros(choices.changes.edges, int))
+        choices = optimal.choices
+        return cls(optimal, choices, np.arange(choices.size), np.zeros(choices.changes.edges, int))
 
     @classmethod
-    def of(cls, space: Space, tree: Tree) -> Self:
+    def of(cls, optimal: OptimalLabelings, tree: Tree) -> Self:
         """The problem with its root pinned, if that has two children."""
         if len(tree.children[0]) != 2:
-            return cls.as_written(space)
-        changes = space.choices.changes
+            return cls.as_written(optimal)
+        changes = optimal.choices.changes
         at_root, at_child = _upper_and_lower(changes[changes.edge == 0])
-        copied = np.arange(space.choices.size)
+        copied = np.arange(optimal.choices.size)
         copied[at_root] = at_child
         kept, names = np.unique(copied, return_inverse=True)
         spare = np.arange(changes.edges) == tree.children[0][1] - 1
-        return cls(space, space.choices.renamed(names, kept), names, spare.astype(int))
+        return cls(optimal, optimal.choices.renamed(names, kept), names, spare.astype(int))
 
     @property
     def cost(self) -> float:
         """Rough seconds to turn one column of bits into a draw."""
-        return self.space.cost + 2e-7 * len(self.space.choices.changes)
+        return self.optimal.cost + costs.TREE_OPERATION * len(self.optimal.choices.changes)
 
     def draws(self, bits: Bools, rng: Random) -> Draws:
         """For each column of bits, a uniform solution among those that it stands for."""
         bits = bits[self.names]
         if self.spare.any():
             self._release(bits, int(self.spare.argmax()), rng)
-        return self.space.draws(bits, scenarios_from=rng)
+        return self.optimal.draws(bits, scenarios_from=rng)
 
     def _release(self, bits: Bools, edge: int, rng: Random) -> None:
         """Move the root a uniform way along a uniform scenario towards its second child."""
-        changes = self.space.choices.changes
+        changes = self.optimal.choices.changes
         rows = changes.ordered(changes.made(bits), rng)
         on_edge = changes.edge[rows] == edge
         steps = rng.integers(on_edge.sum(axis=1) + 1)

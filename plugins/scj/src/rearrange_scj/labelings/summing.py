@@ -4,8 +4,9 @@ A labeling weighs the product, over edges, of length! x share of valid orders. T
 over *strands*, the paths and cycles that operations on one edge can form, and so over *clusters*,
 the sets of variables that clauses and strands link. The factorials depend on the lengths alone.
 So each cluster is listed by itself, as a polynomial that records the lengths it adds, and the
-polynomials are multiplied. The cost is the largest cluster's number of labelings, plus the number
-of distinct length vectors; it can be far below the number of labelings.
+polynomials are multiplied, from the leaves up. As soon as no later cluster can lengthen an edge,
+its factorial is multiplied in and its length forgotten. The cost is the largest cluster's number of
+labelings, plus the number of distinct vectors of lengths on the edges that are still open.
 """
 
 import math
@@ -18,16 +19,13 @@ import numpy as np
 from flint import fmpq
 
 from rearrange.plugin import Array, Bools, Budget, Draws, Independent, Ints, OverBudget, Random
+from rearrange_scj import costs
+from rearrange_scj.connectivity import component_labels, grouped
 from rearrange_scj.labelings.changes import CONSTANTS, Changes, blank
-from rearrange_scj.labelings.connectivity import components, grouped
 from rearrange_scj.labelings.elimination import assignments
-from rearrange_scj.labelings.rooting import Pinned
+from rearrange_scj.labelings.rooting import PinnedRoot
 from rearrange_scj.pairwise.zigzag import shares, whole
 
-_LISTED, _LISTED_INSISTING = 20_000_000, 150_000_000
-"""The most bits in the lists of all clusters."""
-_PRODUCTS, _PRODUCTS_INSISTING = 3_000_000, 12_000_000
-"""The most products of two terms."""
 _TOO_MANY = "There are too many labelings to sum their scenarios exactly."
 
 Polynomial = dict[int, int]
@@ -36,6 +34,8 @@ Polynomial = dict[int, int]
 
 class _Cluster(NamedTuple):
     variables: Ints
+    edges: list[int]
+    """Those whose lengths it decides, ascending."""
     labelings: Bools
     weights: Array
     """Each labeling's share of valid orders, times the cluster's common denominator."""
@@ -43,39 +43,47 @@ class _Cluster(NamedTuple):
     polynomial: Polynomial
 
 
+class _Stage(NamedTuple):
+    """One cluster is multiplied in, and the edges that it finishes are summed out."""
+
+    cluster: _Cluster
+    before: Polynomial
+    sources: dict[int, Polynomial]
+    """For each term of the result, the terms that were summed into it. Empty if none were."""
+
+
 class Summed(Independent):
     """The scenarios of a median or a tree, if the sum fits the budget."""
 
-    def __init__(self, pinned: Pinned, budget: Budget) -> None:
+    def __init__(self, pinned: PinnedRoot, budget: Budget) -> None:
         self._pinned = pinned
         changes = pinned.choices.changes
-        self.score = pinned.space.score
-        self._edges, most = np.unique(changes.uncertain.edge, return_counts=True)
+        self.score = pinned.optimal.score
+        most = np.bincount(changes.uncertain.edge, minlength=changes.edges)
         self._widths = [count.bit_length() for count in most.tolist()]
         self._shifts = np.cumsum([0, *self._widths]).tolist()
+        self._least = (changes.least + pinned.spare).tolist()
         self._scale = fmpq(1)
 
         lists, settled = _listed(pinned, budget)
-        self._clusters = [
+        clusters = [
             self._weighed(variables, labelings, changes[rows], changes.strand[rows], budget)
             for variables, labelings, rows in lists
         ]
-        self._products = self._multiplied(budget)
+        clusters.sort(key=lambda cluster: cluster.edges, reverse=True)
+        self._stages, self._total = self._multiplied(clusters, budget)
         self._settled = changes.ends[settled]
-        self._totals = self._with_factorials(budget)
-        self.cost = pinned.cost + 5e-6 * len(self._clusters)
+        self.cost = pinned.cost + costs.SUMMED_CLUSTER * len(clusters)
 
     def count(self) -> int:
         (share,) = shares(self._settled, np.zeros(len(self._settled), np.int64), 1)
-        least = self._pinned.choices.changes.least + self._pinned.spare
-        return whole(share * self._scale * sum(self._totals), *least.tolist())
+        return whole(share * self._scale * self._total, *self._least)
 
     def draw(self, n: int, rng: Random) -> Draws:
         bits = blank(self._pinned.choices.size, n)
-        keys = list(self._products[-1])
-        chosen = grouped(_chosen(self._totals, n, rng))
-        waiting = {keys[index]: [draws] for index, draws in chosen.items()}
-        for cluster, before in zip(self._clusters[::-1], self._products[-2::-1], strict=True):
+        waiting = {0: [np.arange(n)]}
+        for cluster, before, sources in reversed(self._stages):
+            waiting = _reopened(sources, waiting, rng) if sources else waiting
             waiting = _step_back(cluster, before, waiting, bits, rng)
         return self._pinned.draws(bits, rng)
 
@@ -100,46 +108,55 @@ class Summed(Independent):
         by_edge = grouped(changes.edge[~changes.certain])
         made = made[~changes.certain]
         lengths = np.array([made[rows].sum(axis=0, dtype=np.int32) for rows in by_edge.values()])
-        shifts = [self._shifts[index] for index in np.searchsorted(self._edges, list(by_edge))]
+        shifts = [self._shifts[edge] for edge in by_edge]
         first, which = _distinct(lengths.reshape(len(by_edge), len(weights)))
         by_lengths = {
             sum(int(lengths[i, first[index]]) << shift for i, shift in enumerate(shifts)): members
             for index, members in grouped(which).items()
         }
         polynomial = {key: weights[members].sum() for key, members in by_lengths.items()}
-        return _Cluster(variables, labelings, weights, by_lengths, polynomial)
+        return _Cluster(variables, list(by_edge), labelings, weights, by_lengths, polynomial)
 
-    def _multiplied(self, budget: Budget) -> list[Polynomial]:
-        """The product of the first so many polynomials, from none to all."""
-        left = budget.allows(_PRODUCTS, _PRODUCTS_INSISTING) // (1 + self._shifts[-1] // 256)
-        # The last product is multiplied by a factorial for each edge.
-        ahead = sum(len(cluster.polynomial) for cluster in self._clusters) + len(self._edges)
-        products: list[Polynomial] = [{0: 1}]
-        for cluster in self._clusters:
-            _require(len(products[-1]) * ahead <= left)
-            left -= len(products[-1]) * len(cluster.polynomial)
-            ahead -= len(cluster.polynomial)
+    def _multiplied(self, clusters: list[_Cluster], budget: Budget) -> tuple[list[_Stage], int]:
+        """The stages, and the total weight but for the factors that all labelings have."""
+        left = budget.allows(*costs.PRODUCTS) // (1 + self._shifts[-1] // 256)
+        finishing = defaultdict(list)
+        for edge, last in {e: i for i, each in enumerate(clusters) for e in each.edges}.items():
+            finishing[last].append(edge)
+        # A product only grows until an edge is finished, so a hopeless sum is refused early.
+        ahead = [0] * (len(clusters) + 1)
+        for index, cluster in reversed([*enumerate(clusters)]):
+            ahead[index] = len(cluster.polynomial) + (len(finishing[index]) or ahead[index + 1])
+        stages: list[_Stage] = []
+        before: Polynomial = {0: 1}
+        for index, cluster in enumerate(clusters):
+            _require(len(before) * ahead[index] <= left)
             product: Polynomial = defaultdict(int)
             for added, factor in cluster.polynomial.items():
                 budget.check()
-                for key, weight in products[-1].items():
+                for key, weight in before.items():
                     product[key + added] += weight * factor
-            products.append(product)
+            left -= len(before) * len(cluster.polynomial) + len(product) * len(finishing[index])
             left -= len(product) * (1 + max(product.values()).bit_length() // 512)
-        _require(len(products[-1]) * ahead <= left)
-        return products
+            _require(left >= 0)
+            sources = self._summed_out(product, finishing[index], budget)
+            stages.append(_Stage(cluster, before, sources))
+            before = {key: sum(terms.values()) for key, terms in sources.items()} or product
+        return stages, before[0]
 
-    def _with_factorials(self, budget: Budget) -> list[int]:
-        """The weight of each vector of lengths, but for the factors that all have."""
-        least = (self._pinned.choices.changes.least + self._pinned.spare)[self._edges].tolist()
+    def _summed_out(
+        self, product: Polynomial, edges: list[int], budget: Budget
+    ) -> dict[int, Polynomial]:
+        """The terms times what they add to these edges' factorials, by their other lengths."""
         rising = cache(lambda start, more: math.perm(start + more, more))
-        fields = list(zip(least, self._shifts, self._widths, strict=False))
-        totals = []
-        for key, weight in self._products[-1].items():
+        fields = [(self._least[e], self._shifts[e], (1 << self._widths[e]) - 1) for e in edges]
+        others = ~sum(mask << at for _, at, mask in fields)
+        sources: dict[int, Polynomial] = defaultdict(dict)
+        for key, weight in product.items() if edges else ():
             budget.check()
-            factors = (rising(start, key >> at & (1 << width) - 1) for start, at, width in fields)
-            totals.append(math.prod(factors, start=weight))
-        return totals
+            factors = (rising(start, key >> at & mask) for start, at, mask in fields)
+            sources[key & others][key] = math.prod(factors, start=weight)
+        return sources
 
 
 def _require(within_budget: bool) -> None:
@@ -147,24 +164,24 @@ def _require(within_budget: bool) -> None:
         raise OverBudget(_TOO_MANY)
 
 
-def _listed(pinned: Pinned, budget: Budget) -> tuple[list[tuple[Ints, Bools, Ints]], Bools]:
+def _listed(pinned: PinnedRoot, budget: Budget) -> tuple[list[tuple[Ints, Bools, Ints]], Bools]:
     """Each cluster's variables, labelings and operations; and which operations are in none."""
     choices, changes = pinned.choices, pinned.choices.changes
     strand = changes.strand
     touches = np.column_stack([np.append(changes.more, changes.less), np.tile(strand, 2)])
     touches = touches[touches[:, 0] >= CONSTANTS] + [0, choices.size]
-    label = components(
+    label = component_labels(
         choices.size + len(changes), np.concatenate([choices.clauses[:, :2], touches])
     )
     owner = label[choices.size + strand]
     operations = grouped(owner)
-    left = budget.allows(_LISTED, _LISTED_INSISTING)
+    left = budget.allows(*costs.LISTED_BITS)
     lists = []
     for variables, clauses in choices.split(label[: choices.size]):
         budget.check()
         rows = operations.get(int(variables[0]), np.empty(0, np.intp))
         bits = len(variables) + len(rows)
-        # A piece has more labelings than variables, so a huge one is refused without a try.
+        # A component has more labelings than variables, so a huge one is refused without a try.
         _require(len(variables) * bits <= left)
         labelings = assignments(len(variables), clauses.tolist(), left // (bits + 32))
         if labelings is None:
@@ -188,6 +205,18 @@ def _chosen(weights: Sequence[int] | Array, n: int, rng: Random) -> Ints:
     cumulative = np.cumsum([weight / largest for weight in weights])
     points: Array = rng.random(n) * cumulative[-1]
     return np.searchsorted(cumulative, points, side="right")
+
+
+def _reopened(
+    sources: dict[int, Polynomial], waiting: dict[int, list[Ints]], rng: Random
+) -> dict[int, list[Ints]]:
+    """Choose the lengths of the edges that were summed out, in each draw."""
+    reopened = {}
+    for key, batches in waiting.items():
+        draws, keys = np.concatenate(batches), list(sources[key])
+        chosen = _chosen(list(sources[key].values()), len(draws), rng)
+        reopened |= {keys[index]: [draws[rows]] for index, rows in grouped(chosen).items()}
+    return reopened
 
 
 def _step_back(

@@ -36,25 +36,28 @@ def walk(first: int, end: int, side: Ints, ends: Ints, holder: Ints) -> tuple[in
 
 
 @borrowing
-def _draw_alternating(clocks: Floats, size: int, cycle: bool, rng: Random) -> None:
+def _draw_alternating(sequence: Floats, size: int, cycle: bool, rng: Random) -> None:
     while True:
-        clocks[0] = np.sin(np.pi / 2 * rng.random()) ** 2
+        sequence[0] = np.sin(np.pi / 2 * rng.random()) ** 2
         for index in range(1, size):
-            clocks[index] = rng.random() ** 2 * (1 - clocks[index - 1])
+            sequence[index] = rng.random() ** 2 * (1 - sequence[index - 1])
         if size == 1:
             return
-        first, last = 1 - clocks[0], 1 - clocks[size - 1]
-        closes = not cycle or clocks[0] < last
+        first, last = 1 - sequence[0], 1 - sequence[size - 1]
+        closes = not cycle or sequence[0] < last
         if closes and rng.random() * (first + last) < 2 * np.sqrt(first * last):
             break
     if rng.random() < 0.5:
         for index in range(size // 2):
-            clocks[index], clocks[size - 1 - index] = clocks[size - 1 - index], clocks[index]
+            sequence[index], sequence[size - 1 - index] = (
+                sequence[size - 1 - index],
+                sequence[index],
+            )
 
 
 @borrowing
-def _set_clocks(
-    side: Ints, ends: Ints, made: Ints, holder: Ints, clocks: Floats, times: Floats, rng: Random
+def _draw_times(
+    side: Ints, ends: Ints, made: Ints, holder: Ints, sequence: Floats, times: Floats, rng: Random
 ) -> None:
     """Give a time to each operation in `made`. `holder` is empty before and after."""
     for row in made:
@@ -64,9 +67,9 @@ def _set_clocks(
             continue
         _, row, end = walk(first, ends[first, 0], side, ends, holder)
         size = 1 + walk(row, ends[row, 0] + ends[row, 1] - end, side, ends, holder)[0]
-        _draw_alternating(clocks, size, holder[end, 1 - side[row]] != NOBODY, rng)
+        _draw_alternating(sequence, size, holder[end, 1 - side[row]] != NOBODY, rng)
         for index in range(size):
-            times[row] = clocks[index] if side[row] == CUT else 1 - clocks[index]
+            times[row] = sequence[index] if side[row] == CUT else 1 - sequence[index]
             holder[ends[row, 0], side[row]] = holder[ends[row, 1], side[row]] = NOBODY
             end = ends[row, 0] + ends[row, 1] - end
             row = holder[end, 1 - side[row]]
@@ -75,9 +78,9 @@ def _set_clocks(
 @kernel
 def _sort_keys(edge: Ints, side: Ints, ends: Ints, made: Ints, keys: Ints, rng: Random) -> None:
     holder = np.full((2 * len(side), 2), NOBODY)
-    clocks, times = np.empty(len(side)), np.empty(len(side))
+    sequence, times = np.empty(len(side)), np.empty(len(side))
     for draw in range(len(made)):
-        _set_clocks(side, ends, made[draw], holder, clocks, times, rng)
+        _draw_times(side, ends, made[draw], holder, sequence, times, rng)
         for index, row in enumerate(made[draw]):
             # The last bit puts a cut first if rounding ties it with a join.
             moment = int(times[row] * 2.0 ** (_TIME_BITS - 2)) << 1 | side[row]

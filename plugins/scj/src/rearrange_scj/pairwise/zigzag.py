@@ -13,9 +13,9 @@ from functools import lru_cache
 import numpy as np
 from flint import fmpq, fmpz
 
-from rearrange.breakpoint_graph.interleaving import factorial
+from rearrange.breakpoint_graph import factorial
 from rearrange.plugin import Floats, Ints
-from rearrange_scj.labelings.connectivity import components, sharing
+from rearrange_scj.connectivity import component_labels, sharing
 
 _ASYMPTOTIC = 40
 """From here on, a path's share is 2 (2 / pi)^(m + 1) to within rounding."""
@@ -48,7 +48,7 @@ def shares(ends: Ints, owners: Ints, count: int) -> list[fmpq]:
     which it has an entry of `ends[i]` in common.
     """
     links = sharing((owners[:, None] * (ends.max(initial=0) + 1) + ends).ravel()) // 2
-    label = components(len(ends), links)
+    label = component_labels(len(ends), links)
     first, sizes = np.unique(label, return_counts=True)
     cycles = np.bincount(label[links[:, 0]], minlength=len(ends))[first] == sizes
     result = [fmpq(1)] * count
