@@ -26,8 +26,6 @@ CASES = {
     ),
     "hurdles, median": ("reversal", None, ["3 1 2 5 4 $", "5 2 1 4 3 $", "2 5 1 3 4 $"]),
 }
-SLOW = "hurdles, linear"
-"""Two of its islands lie behind such high barriers that only the validation waits for them."""
 
 
 def posed(model, tree, orders, scenarios=False):

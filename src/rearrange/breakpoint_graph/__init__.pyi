@@ -4,6 +4,10 @@ from .cycles import log_interleaved_scenarios as log_interleaved_scenarios
 from .cycles import log_u as log_u
 from .interleaving import factorial as factorial
 from .interleaving import interleaved as interleaved
+from .labelings.rules import Between as Between
+from .labelings.rules import Rules as Rules
+from .labelings.sampler import TemperedSearch as TemperedSearch
+from .labelings.topology import Karyotype as Karyotype
 from .logarithms import log_mean as log_mean
 from .medians.diagram import DecisionDiagram as DecisionDiagram
 from .medians.enumeration import all_within as all_within
@@ -13,6 +17,9 @@ from .medians.sampler import BranchAndBound as BranchAndBound
 from .medians.sampler import Median as Median
 from .medians.sampler import Solver as Solver
 from .medians.sampler import check_listable as check_listable
+from .noncrossing import catalan as catalan
+from .noncrossing import draw_noncrossing as draw_noncrossing
+from .noncrossing import log_catalan as log_catalan
 from .posterior.sampler import Bridges as Bridges
 from .residues import MOST_BITS as MOST_BITS
 from .residues import PRIME_BITS as PRIME_BITS

@@ -8,11 +8,12 @@ from attrs import evolve
 
 from rearrange.arrays import TELOMERE, Ints, Random
 from rearrange.engine.choosing import prepared
+from rearrange.engine.driver import unjudged_draws
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.interfaces.budget import current
 from rearrange.interfaces.draws import Draws, Labelings
 from rearrange.interfaces.problem import Problem
-from rearrange.interfaces.sampler import Chain, Independent, Solutions, looked_at
+from rearrange.interfaces.sampler import Solutions
 
 Edge = tuple[Arrangement, Arrangement]
 
@@ -51,7 +52,7 @@ def scenarios_on(problem: Problem, labelings: Labelings, rng: Random) -> Draws:
     for edge, places in uses.items():
         current().check()
         rows, numbers = np.array(places).T
-        scenarios = _scenarios(edge_solutions(problem, *edge), len(places), rng)
+        scenarios = edge_scenarios(problem, edge, len(places), rng)
         lengths[rows, numbers] = scenarios.shape[1]
         drawn.append((rows, numbers, scenarios))
     width = max((scenarios.shape[3] for *_, scenarios in drawn), default=1)
@@ -63,12 +64,8 @@ def scenarios_on(problem: Problem, labelings: Labelings, rng: Random) -> Draws:
     return Draws(lengths, labelings, operations)
 
 
-def _scenarios(solutions: Solutions, n: int, rng: Random) -> Ints:
-    if isinstance(solutions, Independent):
-        draws = solutions.draw(n, rng)
-    else:
-        assert isinstance(solutions, Chain)
-        gaps = (each * solutions.sweep for each in [_BURN_IN_SWEEPS, *[_THIN_SWEEPS] * (n - 1)])
-        _, draws = looked_at(solutions, solutions.start(0, rng), gaps, rng)
+def edge_scenarios(problem: Problem, edge: Edge, n: int, rng: Random) -> Ints:
+    """So many scenarios for one edge."""
+    draws = unjudged_draws(edge_solutions(problem, *edge), n, rng, _BURN_IN_SWEEPS, _THIN_SWEEPS)
     assert draws.operations is not None
     return draws.operations

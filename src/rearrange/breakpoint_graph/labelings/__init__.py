@@ -1,16 +1,15 @@
-"""Search, draws and estimates for labelings under a distance that counts breakpoint-graph cycles.
+"""Labelings under a distance that counts breakpoint-graph cycles; see docs/methods/labelings.md.
 
 | module | job |
 | --- | --- |
-| `exchanges` | one move at one ancestor: its proposal, and its effect on an edge |
-| `walk` | the arrays of a chain |
-| `regions` | where the chain works next, and at what heat |
-| `excursions` | the chain, which leaves the best labelings and returns to them |
-| `survey` | an edge's distance, and a guess at its number of scenarios |
-| `space` | what a model supplies, and how the chain is run |
-| `search` | the best score that the chain can find |
-| `bound` | a proved lower bound on the score |
-| `rooting` | the root of a tree with scenarios, which is drawn exactly |
-| `solutions` | draws and estimates, for the core |
-| `sampler` | the sampler and its options |
+| `sampler`, `rules` | the sampler `tempered`, and what a model supplies |
+| `topology`, `space` | the tree for the kernels, and the calls into them |
+| `exchanges`, `rewriting`, `weights` | what a change does to the score, and to the weight |
+| `annealing`, `relinking`, `scanning` | kernels that find labelings and moves |
+| `search`, `library` | one search, and the moves that it has found |
+| `exploration` | independent searches, their stopping rule and their evidence |
+| `pools`, `closure` | Sankoff's recurrence over pools of ancestors, and how they are filled |
+| `metropolis`, `proposals` | the chain on the library, and the estimate of the count |
+| `weighing`, `rooting` | the true weights of edges, scenarios, and the root |
+| `solutions`, `preparing` | draws and counts for the core, and the choice between them |
 """

@@ -1,22 +1,17 @@
-"""With scenarios, a root with two children needs no chain.
+"""Put a root with two children back into solutions with scenarios.
 
 Its two scenarios, the first read backwards, are one shortest scenario between the children, and the
-root may be any of the d + 1 genomes along that. So the chain leaves the root out and weighs that
-edge by d + 1, and each draw puts the root back at a uniform step. A chain would need about d^2
-sweeps to carry it from one child to the other.
+root may be any of the d + 1 genomes along that. Where a model allows only some of them as
+ancestors, the scenario and the step are drawn again until the root is one of those.
 """
 
 import numpy as np
 
-from rearrange.arrays import Random
+from rearrange.arrays import Ints, Random
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.interfaces.draws import Draws, Labelings
 from rearrange.interfaces.problem import Problem
-
-
-def has_passing_root(problem: Problem) -> bool:
-    """Whether the root is only a step of a scenario between its children."""
-    return problem.has_scenarios and len(problem.tree.children[0]) == 2
+from rearrange.samplers.edges import edge_scenarios
 
 
 def with_root(problem: Problem, draws: Draws, rng: Random) -> Draws:
@@ -24,15 +19,22 @@ def with_root(problem: Problem, draws: Draws, rng: Random) -> Draws:
     assert draws.labelings is not None and draws.operations is not None
     labelings, lengths, operations = draws.labelings.dense(), draws.lengths, draws.operations
     second = problem.tree.children[0][1] - 1
-    for row, steps in enumerate(rng.integers(lengths[:, second] + 1)):
-        begin = lengths[row, :second].sum()
-        passed = operations[row, begin : begin + steps]
-        root = Arrangement(labelings[row, 0])
-        for cut, join in passed.tolist():
-            root = root.rejoined(cut, join)
+    for row in range(len(draws)):
+        begin, first = lengths[row, :second].sum(), Arrangement(labelings[row, 0].copy())
+        scenario = operations[row, begin : begin + lengths[row, second]]
+        steps = int(rng.integers(len(scenario) + 1))
+        while not problem.model.may_be_ancestor(root := _after(first, scenario[:steps])):
+            scenario[:] = edge_scenarios(problem, (first, _after(first, scenario)), 1, rng)[0]
+            steps = int(rng.integers(len(scenario) + 1))
         labelings[row, 0] = root.partners
-        undone = passed[::-1, ::-1]
+        undone = scenario[:steps][::-1, ::-1]
         operations[row, : begin + steps] = np.concatenate([undone, operations[row, :begin]])
         lengths[row, 0] = steps
         lengths[row, second] -= steps
     return Draws(lengths, Labelings.from_dense(labelings), operations)
+
+
+def _after(genome: Arrangement, operations: Ints) -> Arrangement:
+    for cut, join in operations.tolist():
+        genome = genome.rejoined(cut, join)
+    return genome

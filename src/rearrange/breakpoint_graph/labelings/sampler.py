@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from typing import TYPE_CHECKING
 
-from attrs import Attribute, field, frozen
+from attrs import Attribute, evolve, field, frozen
 
 from rearrange.arrays import Random
 from rearrange.errors import InputError, OverBudget
@@ -12,7 +12,7 @@ from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import Sampler, Solutions
 
 if TYPE_CHECKING:
-    from rearrange.breakpoint_graph.labelings.space import Rules
+    from rearrange.breakpoint_graph.labelings.rules import Rules
 
 _MOST_BLOCKS = 5_000_000
 
@@ -24,7 +24,7 @@ def _check_searches(sampler: object, option: "Attribute[int]", value: int) -> No
 
 @frozen
 class TemperedSearch(Sampler):
-    """A tempered search for the best score, then a chain among the solutions that have it."""
+    """Independent searches for the best score, then draws among the solutions that they find."""
 
     name = "tempered"
     problems = ("median", "median-scenario", "labeling", "tree-scenario")
@@ -35,7 +35,7 @@ class TemperedSearch(Sampler):
     searches: int = field(
         default=4,
         validator=_check_searches,
-        metadata={"help": "The least number of independent searches, if the budget allows."},
+        metadata={"help": "The number of independent searches, whose agreement is the evidence."},
     )
 
     @abstractmethod
@@ -43,13 +43,12 @@ class TemperedSearch(Sampler):
         """What the model adds to the shared method."""
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
-        from rearrange.breakpoint_graph.labelings.search import searched
-        from rearrange.breakpoint_graph.labelings.solutions import solutions_of
+        from rearrange.breakpoint_graph.labelings.preparing import Preparation
 
         limit = max(_MOST_BLOCKS, budget.allows(_MOST_BLOCKS))
         if len(problem.tree) * len(problem.blocks) > limit:
             raise OverBudget(f"blocks times tree nodes is more than {limit:,}.")
-        rules = self.rules(problem)
+        # A copy of the problem has its own entries in the cache of edges.
+        rules = self.rules(evolve(problem))
         with budget.in_force():
-            found = searched(problem, rules, self.searches, budget, rng)
-            return solutions_of(problem, rules, found, rng)
+            return Preparation(rules, self.searches, rng).solutions(rng)

@@ -1,91 +1,155 @@
-"""The labelings of one tree under one model, and the means to run a chain on them."""
+"""The labelings of one tree under one model, and the kernels that move among them."""
 
-from abc import ABC, abstractmethod
+import math
 from collections.abc import Collection
-from typing import ClassVar, Self
 
 import numpy as np
-from attrs import frozen
 
-from rearrange.arrays import Ints, Random
-from rearrange.breakpoint_graph.labelings.walk import FRESH, KEPT, Graph, Guide, Walk
-from rearrange.breakpoint_graph.medians.sampler import BranchAndBound
+from rearrange.arrays import Floats, Ints, Random
+from rearrange.breakpoint_graph.cycles import log_u
+from rearrange.breakpoint_graph.labelings.annealing import anneal
+from rearrange.breakpoint_graph.labelings.library import Moves
+from rearrange.breakpoint_graph.labelings.metropolis import walk
+from rearrange.breakpoint_graph.labelings.relinking import approach
+from rearrange.breakpoint_graph.labelings.rewriting import (
+    KEPT,
+    LOG_WEIGHT,
+    WORK,
+    Distance,
+    Workspace,
+)
+from rearrange.breakpoint_graph.labelings.rules import Rules
+from rearrange.breakpoint_graph.labelings.scanning import scan
+from rearrange.breakpoint_graph.labelings.topology import Topology, unrooted
+from rearrange.breakpoint_graph.labelings.weights import LONGEST, Weights
+from rearrange.breakpoint_graph.noncrossing import log_catalan
 from rearrange.interfaces.budget import current
-from rearrange.interfaces.problem import Problem
 
-SECONDS_PER_WORK = 5e-9
-_WORK_PER_CALL = 20_000_000
-_COLD = 0.4
+SECONDS_PER_WORK = 2e-9
+_CALL_WORK = 40_000
+_SITES_PER_CALL = 3_000_000
+_UNTILTED = np.zeros(2)
 
 
-class Rules(ABC):
-    """What a model supplies. The chain holds genomes in a form of the model's choice, as rows of
-    partners without `START`."""
+class LabelingSpace:
+    """Ancestors that are left out copy a child. A root that is left out weighs on an edge."""
 
-    linear: ClassVar[bool]
-    """True if any chromosomes are allowed, and False if a row must be one circle."""
-    starts_from: ClassVar[str]
-    """The model whose optimal labelings start the search."""
-    medians: ClassVar[BranchAndBound]
+    def __init__(self, rules: Rules, left_out: Collection[int]) -> None:
+        problem, tree = rules.problem, rules.problem.tree
+        self.rules = rules
+        self.topology, self.numbers = unrooted(tree, left_out, rules.karyotype, rules.hurdles)
+        self.leaves = rules.rows(np.array([problem.known[leaf].partners for leaf in tree.leaves]))
+        self.ancestors, self.width = self.topology.ancestors, self.leaves.shape[1]
+        self.root_edge: int | None = None
+        if 0 in left_out and len(tree.children[0]) == 2:
+            self.root_edge = int(self.numbers[list(tree.children[0])].max()) - 1
+        self.weights = self._weights()
+        self._unweighed = self.weights._replace(weighed=np.zeros_like(self.weights.weighed))
+        self._workspace = Workspace.of(self.topology, self.width)
+        # An ancestor with under three neighbours may as well copy one, so annealing leaves it out.
+        degrees = [len(below) for below in tree.children]
+        top = next(node for node, degree in enumerate(degrees) if degree > 1)
+        passing = [node for node, degree in enumerate(degrees) if 0 < degree <= 1 + (node == top)]
+        self._reduced = LabelingSpace(rules, passing) if len(passing) > len(left_out) else None
 
-    def rows(self, genomes: Ints) -> Ints:
-        """The chain's form of some rows of partners."""
-        return genomes
+    def _weights(self) -> Weights:
+        has_scenarios, distances = self.rules.problem.has_scenarios, np.arange(self.width // 2 + 1)
+        is_root = np.arange(len(self.topology.ends)) == self.root_edge
+        return Weights(
+            is_root | has_scenarios,
+            (1 + is_root) * has_scenarios,
+            log_u(distances) if has_scenarios else log_catalan(distances + 1),
+            np.ascontiguousarray(self.rules.gains(np.arange(LONGEST + 1).clip(1))),
+        )
 
-    def genomes(self, rows: Ints) -> Ints:
-        """The inverse of `rows`, with any axes in front."""
-        return rows
+    @property
+    def seconds(self) -> float:
+        """The nominal work done so far."""
+        own = float(self._workspace.tally[WORK]) * SECONDS_PER_WORK
+        return own + (self._reduced.seconds if self._reduced else 0)
 
-    def repaired(self, problem: Problem, labeling: Ints) -> Ints:
-        """Genomes of this model that are close to the ancestors chosen under `starts_from`."""
+    def _context(self, weighed: bool = False) -> tuple[Topology, Weights, Distance, Workspace]:
+        current().check()
+        self._workspace.tally[WORK] += _CALL_WORK
+        weights = self.weights if weighed else self._unweighed
+        return self.topology, weights, self.rules.distance, self._workspace
+
+    def copied_leaves(self, rng: Random) -> Ints:
+        """A labeling in which each ancestor copies a random node below it."""
+        origins = np.arange(-self.ancestors, len(self.leaves))
+        ends = self.topology.ends[rng.permutation(len(self.topology.ends))]
+        for upper, lower in ends[np.argsort(-ends[:, 0], kind="stable")].tolist():
+            if upper < self.ancestors:
+                origins[upper] = origins[lower]
+        return self.leaves[origins]
+
+    def from_scratch(self, temperatures: Floats, rng: Random) -> Ints:
+        """An annealed labeling that depends on no other."""
+        reduced = self._reduced or self
+        labeling = reduced.copied_leaves(rng)
+        reduced.anneal(labeling, temperatures, rng)
+        if self._reduced:
+            labeling = self.taken_from(reduced, labeling)
+            self.anneal(labeling, np.zeros(len(temperatures) // 4), rng)
         return labeling
 
-    @abstractmethod
-    def measure(self, walk: Walk, graph: Graph) -> None:
-        """Fill in the fresh measures of the stale edges."""
+    def taken_from(self, other: "LabelingSpace", labeling: Ints) -> Ints:
+        """A labeling of a space that leaves out more, as one of this space."""
+        origins = np.empty(self.ancestors + len(self.leaves), np.int64)
+        origins[self.numbers] = other.numbers
+        return labeling[origins]
 
-    @abstractmethod
-    def drive(self, walk: Walk, graph: Graph, guide: Guide, rng: Random) -> None:
-        """Measure and judge candidates until there are none; see `excursions`."""
+    def neighbours(self, node: int) -> Ints:
+        """The nodes beside one."""
+        return self.topology.neighbours[self.topology.first[node] : self.topology.first[node + 1]]
 
+    @property
+    def log_weights(self) -> Floats:
+        """The logarithm of each edge's approximate weight, at the end of the last walk."""
+        return self._workspace.logs[KEPT, :, LOG_WEIGHT].copy()
 
-@frozen(eq=False)
-class Space:
-    """Labelings here have a row for every node, leaves included."""
+    def score(self, labeling: Ints) -> int:
+        """The sum of the edges' lengths."""
+        return sum(self.rules.distance(labeling[u], labeling[v]) for u, v in self.topology.ends)
 
-    rules: Rules
-    graph: Graph
-    stand_ins: Ints
-    """For each node, the one whose genome it has: itself, unless it is left out of the graph."""
+    def anneal(
+        self, labeling: Ints, temperatures: Floats, rng: Random, nodes: Ints | None = None
+    ) -> int:
+        """See `annealing`. By default, all ancestors are swept."""
+        nodes = np.arange(self.ancestors) if nodes is None else nodes
+        calls = math.ceil(len(temperatures) * len(nodes) * self.width / _SITES_PER_CALL)
+        for some in np.array_split(temperatures, calls) if calls > 1 else [temperatures]:
+            score = anneal(labeling, nodes, some, *self._context(), rng)
+        return score
 
-    @classmethod
-    def of(cls, problem: Problem, rules: Rules, left_out: Collection[int] = ()) -> Self:
-        """The ancestors that are left out copy their first child. None has three neighbours."""
-        tree = problem.tree
-        stand_ins = np.arange(len(tree))
-        for node in sorted(left_out, reverse=True):
-            stand_ins[node] = stand_ins[tree.children[node][0]]
-        ends = stand_ins[np.array(tree.edges)]
-        free = stand_ins == np.arange(len(tree))
-        free[list(problem.known)] = False
-        return cls(rules, Graph.of(ends[ends[:, 0] != ends[:, 1]], free, rules.linear), stand_ins)
+    def approach(self, labeling: Ints, target: Ints, kind: int) -> Ints:
+        """See `relinking`."""
+        return approach(labeling, target, kind, *self._context())
 
-    def walk_at(self, labeling: Ints, weighted: bool = False, searching: bool = False) -> Walk:
-        """A chain that stands at this labeling, with every edge measured."""
-        walk = Walk.at(labeling, self.graph)
-        now, measures = walk.now[0], walk.measures
-        now["weighted"], now["searching"], now["cold"] = weighted, searching, _COLD
-        self.rules.measure(walk, self.graph)
-        measures.excess[KEPT] = measures.excess[FRESH]
-        measures.weights[KEPT] = measures.weights[FRESH]
-        now["score"], now["excess"] = measures.distances.sum(), measures.excess[KEPT].sum()
-        return walk
+    def scan(self, labeling: Ints, rng: Random) -> Ints:
+        """See `scanning`."""
+        return scan(labeling, *self._context(), rng)
 
-    def run(self, walk: Walk, guide: Guide, regions: int, rng: Random) -> None:
-        """Make the excursions of so many regions."""
-        now = walk.now[0]
-        now["regions"] = regions if len(guide.ancestors) else 0
-        while now["regions"] or now["tries"]:
-            current().check()
-            now["pause"] = now["work"] + _WORK_PER_CALL
-            self.rules.drive(walk, self.graph, guide, rng)
+    def walk(
+        self,
+        labeling: Ints,
+        moves: Moves,
+        sweeps: int,
+        rng: Random,
+        *,
+        weighed: bool = True,
+        stops_if_better: bool = True,
+    ) -> int:
+        """So many sweeps of `metropolis`. Returns the score."""
+        steps, context = (
+            sweeps * len(moves.schedule),
+            (self.rules.log_share, *self._context(weighed)),
+        )
+        return walk(labeling, labeling, _UNTILTED, steps, moves, stops_if_better, *context, rng)[0]
+
+    def log_importance(
+        self, labeling: Ints, reference: Ints, moves: Moves, tilts: Floats, steps: int, rng: Random
+    ) -> float:
+        """Walk as the tilt rises, and return the logarithm of the importance weight."""
+        context = self.rules.log_share, *self._context(weighed=True)
+        return walk(labeling, reference, tilts, steps, moves, False, *context, rng)[1]

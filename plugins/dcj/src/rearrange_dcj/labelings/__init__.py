@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING
 
 from attrs import frozen
 
-from rearrange.breakpoint_graph.labelings.sampler import TemperedSearch
+from rearrange.breakpoint_graph import TemperedSearch
 from rearrange.plugin import Problem
 
 if TYPE_CHECKING:
-    from rearrange.breakpoint_graph.labelings.space import Rules
+    from rearrange.breakpoint_graph import Rules
 
 
 @frozen

@@ -1,104 +1,67 @@
-"""What the chain on labelings needs to know about DCJ.
-
-Cycles and paths give the whole distance. The guess at an edge's number of scenarios is exact but
-for the total weight of the matchings between its even paths, for which it has the mean-field value.
-"""
+"""What the method for trees needs to know about DCJ."""
 
 import math
-from typing import NamedTuple
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from rearrange.breakpoint_graph.labelings.excursions import judge, next_candidate
-from rearrange.breakpoint_graph.labelings.space import Rules
-from rearrange.breakpoint_graph.labelings.survey import LONGEST, survey_edge
-from rearrange.breakpoint_graph.labelings.walk import FRESH, Graph, Guide, Walk
-from rearrange.kernels import borrowing
-from rearrange.plugin import Floats, Ints, Problem, Random
+from rearrange.breakpoint_graph import Between, Rules, log_catalan, log_u
+from rearrange.kernels import callback
+from rearrange.plugin import Arrangement, Declined, Floats, Ints
+from rearrange_dcj.components import components_of
+from rearrange_dcj.distance import distance
+from rearrange_dcj.labelings.between import GenomesBetween, MixingPaths, mixing_gains
 from rearrange_dcj.medians import Branch
+from rearrange_dcj.pairwise.even_paths import EvenPaths, Side
 from rearrange_dcj.pairwise.exchanges import gains
+from rearrange_dcj.pairwise.matching_table import matching_table, table_entries
 
-_ROUNDS = 4
+_MOST_ENTRIES, _MOST_ENTRIES_BETWEEN = 50_000, 25_000_000
 
 
-class _Fit(NamedTuple):
-    """Room for the mean-field fit. Distances index the columns, and the two sides the rows."""
-
-    gains: Floats
-    free: Floats
-    """How many paths stay unmatched, on average."""
-    offers: Floats
-    """The odds that one path is matched."""
+@callback("int64(int32[::1], int32[::1])")
+def _distance(first: Ints, second: Ints) -> int:
+    return distance(first, second)
 
 
 class DCJRules(Rules):
-    """The chain holds genomes as they are."""
+    """Genomes are held as they are. A subclass that limits the `karyotype` overrides the counts."""
 
-    linear = True
-    starts_from = "scj"
     medians = Branch()
+    distance = staticmethod(_distance)
 
-    def __init__(self, problem: Problem) -> None:
-        distances = np.arange(LONGEST + 1).clip(1)
-        self.gains = np.ascontiguousarray(gains(distances, distances))
+    def between(self, first: Ints, second: Ints) -> Between:
+        between = GenomesBetween(first, second)
+        if between.entries > _MOST_ENTRIES_BETWEEN:
+            raise Declined("the root's children have too many chromosomes.")
+        return between
 
-    def _fit(self) -> _Fit:
-        return _Fit(self.gains, np.empty((2, LONGEST + 1)), np.empty((2, LONGEST + 1)))
+    def log_weight(self, first: Ints, second: Ints, has_root: bool) -> float | None:
+        components = components_of(Arrangement(first), Arrangement(second))
+        distances, has_scenarios = components.distances, self.problem.has_scenarios
+        joining, cutting = (Side.of(distances[paths]) for paths in components[-2:])
+        matchings = _log_matchings(joining, cutting, has_scenarios)
+        if matchings is None:
+            return None
+        orders = math.lgamma(components.distance + 1 + has_root) if has_scenarios else 0
+        return matchings + orders + float(self._log_factors[distances].sum())
 
-    def measure(self, walk: Walk, graph: Graph) -> None:
-        _measure(walk, graph, self._fit())
+    @cached_property
+    def _log_factors(self) -> Floats:
+        distances = np.arange(len(self.problem.blocks) + 1)
+        return log_u(distances) if self.problem.has_scenarios else log_catalan(distances + 1)
 
-    def drive(self, walk: Walk, graph: Graph, guide: Guide, rng: Random) -> None:
-        _drive(walk, graph, guide, self._fit(), rng)
+    def gains(self, distances: Ints) -> Floats:
+        return (gains if self.problem.has_scenarios else mixing_gains)(distances, distances)
 
 
-@borrowing
-def _log_matchings(paths: Ints, fit: _Fit) -> float:
-    """Roughly the logarithm of the total weight of the matchings. `weight_estimate.guide` explains
-    the fit; this one is cruder, since it is made for every candidate."""
-    surplus = paths[1].sum() - paths[0].sum()
-    if paths.sum() == abs(surplus):
+@lru_cache(maxsize=50_000)
+def _log_matchings(rows: Side, columns: Side, has_scenarios: bool) -> float | None:
+    if rows.states < columns.states:
+        rows, columns = columns, rows
+    paths = (EvenPaths if has_scenarios else MixingPaths)(rows, columns)
+    if not columns.size:
         return 0.0
-    gains, free, offers = fit
-    for own in range(LONGEST + 1):
-        free[0, own], free[1, own] = paths[0, own], paths[1, own]
-    for turn in range(2 * _ROUNDS):
-        side = turn & 1
-        if side == 0 and turn:
-            left, spare = free[0].sum(), free[1].sum()
-            scale = (surplus + math.sqrt(surplus**2 + 4 * left * spare)) / (2 * spare)
-        else:
-            scale = 1.0
-        for own in range(1, LONGEST + 1):
-            if paths[side, own]:
-                offered = 0.0
-                for other in range(1, LONGEST + 1):
-                    offered += gains[own, other] * free[1 - side, other]
-                offers[side, own] = scale * offered
-                free[side, own] = paths[side, own] / (1 + scale * offered)
-    total = 0.0
-    for own in range(1, LONGEST + 1):
-        for side in range(2):
-            if paths[side, own]:
-                total += paths[side, own] * math.log1p(offers[side, own])
-        total -= free[1, own] * offers[1, own]
-    return total
-
-
-@borrowing
-def _measure(walk: Walk, graph: Graph, fit: _Fit) -> None:
-    now, measures = walk.now[0], walk.measures
-    for edge in measures.stale[: now.stale]:
-        first, second = walk.partners[graph.ends[edge, 0]], walk.partners[graph.ends[edge, 1]]
-        measures.distances[edge], weight = survey_edge(first, second, walk.survey)
-        if now.weighted:
-            measures.weights[FRESH, edge] = weight + _log_matchings(walk.survey.even_paths, fit)
-        now.work += len(first) // 2 + 4 * measures.distances[edge] + 100
-
-
-@borrowing
-def _drive(walk: Walk, graph: Graph, guide: Guide, fit: _Fit, rng: Random) -> None:
-    while next_candidate(walk, graph, guide, rng):
-        if walk.now[0].weighted:
-            _measure(walk, graph, fit)
-        judge(walk, guide, rng)
+    return (
+        float(matching_table(paths).logs[0, -1]) if table_entries(paths) <= _MOST_ENTRIES else None
+    )

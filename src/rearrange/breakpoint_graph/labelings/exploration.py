@@ -1,0 +1,179 @@
+"""Run independent searches until they agree, and pool what they have found.
+
+The searches share nothing, so each is a *capture* of the adjacencies that the best labelings have.
+Islands that are about as easy to find as those found are unlikely to have escaped all searches once
+every adjacency that matters has been captured by most of them.
+"""
+
+import math
+from contextlib import suppress
+from typing import NamedTuple
+
+import numpy as np
+
+from rearrange.arrays import Bools, Floats, Ints, Random
+from rearrange.breakpoint_graph.labelings.library import codes_of
+from rearrange.breakpoint_graph.labelings.search import Search
+from rearrange.breakpoint_graph.labelings.space import LabelingSpace
+from rearrange.errors import OutOfTime
+
+MATTERS = 0.1
+"""The support from which an adjacency matters."""
+
+_MATTERS_MUCH, _LEAST_AGREEING = 0.25, 2
+_LEAST_MISSING, _MOST_MISSING = 0.05, 0.5
+_SECONDS_PER_OPERATION, _MOST_SECONDS = 0.025, 50
+_EASY_RUNS, _ENOUGH_RUNS, _GROWTH = 32, 250, 1.4
+_DRAWS, _DRAW_SECONDS = 150, 0.3
+
+
+class Evidence(NamedTuple):
+    """Why little seems to be missing."""
+
+    searches: int
+    runs: int
+    at_best: int
+    """The searches that reached the best score by themselves."""
+    captures: int
+    """The fewest searches that found any one adjacency that matters."""
+    missing: float
+    """The greatest support of an adjacency that some search has missed."""
+
+    @property
+    def is_enough(self) -> bool:
+        """Whether neither the score nor any adjacency that matters was found by one search only."""
+        return min(self.at_best, self.captures) >= _LEAST_AGREEING
+
+    def remarks(self, score: int) -> tuple[str, ...]:
+        """The evidence, if it is enough."""
+        sentence = (
+            f"Counts and draws cover the solutions that were found. {self._account(score)}, so "
+            "little is likely to be missing."
+        )
+        return (sentence,) * self.is_enough
+
+    def doubts(self, score: int) -> tuple[str, ...]:
+        """The evidence and what to try, if it is not enough."""
+        account = self._account(score) if self.runs else "The time limit cut the searches short"
+        advice = "Try --effort 5" if self.searches > 1 else "Use more than one search"
+        sentence = (
+            f"{account}, so whole groups of solutions may be missing. {advice}, and give more time "
+            "if it is limited."
+        )
+        return (sentence,) * (not self.is_enough)
+
+    def _account(self, score: int) -> str:
+        return (
+            f"Of {self.searches} independent searches ({self.runs:,} runs of annealing), "
+            f"{self.at_best} reached the score {score:,}, and at least {self.captures} found each "
+            f"adjacency with a support of {MATTERS} or more"
+        )
+
+
+class Exploration:
+    """The searches, and one more, `pooled`, that takes over all that they find."""
+
+    def __init__(self, space: LabelingSpace, searches: int, rng: Random) -> None:
+        self.space = space
+        self.searches = [Search(space, space.copied_leaves(rng)) for _ in range(searches)]
+        self.pooled = Search(space, space.copied_leaves(rng))
+        self.evidence = Evidence(searches, 0, 0, 0, _MOST_MISSING)
+        self._starts: list[tuple[int, Ints]] = []
+
+    @property
+    def starts(self) -> list[Ints]:
+        """For each search, a labeling with the best score that has as much of its own as can be."""
+        best = [labeling for score, labeling in self._starts if score == self.pooled.score]
+        return best or [self.pooled.labeling]
+
+    @property
+    def met(self) -> list[Ints]:
+        """Labelings with the best score, from wherever the searches have been."""
+        best = [each for each in (*self.searches, self.pooled) if each.score == self.pooled.score]
+        return [labeling for search in best for labeling in search.met]
+
+    def move_to(self, space: LabelingSpace) -> None:
+        """Start again from the best labelings, in a space that leaves out fewer ancestors."""
+        everyone = (self.pooled, *self.searches)
+        self.pooled, *self.searches = (
+            Search(space, space.taken_from(self.space, each.labeling)) for each in everyone
+        )
+        self.space, self._starts = space, []
+
+    def run(self, effort: float, rng: Random) -> None:
+        """Search until the stopping rule is met, or the work or the time is spent."""
+        space, searches = self.space, self.searches
+        if not space.ancestors:
+            self.evidence = Evidence(len(searches), 0, len(searches), len(searches), 0.0)
+            return
+        began, goal = space.seconds, searches[0].runs + 1
+        with suppress(OutOfTime):
+            while True:
+                for search in searches:
+                    search.run(rng)
+                    if space.seconds - began >= effort * _MOST_SECONDS:
+                        self._pool(rng)
+                        return
+                if searches[0].runs >= goal and self._has_tried(space.seconds - began, effort):
+                    if self._pool(rng):
+                        return
+                    goal = math.ceil(_GROWTH * searches[0].runs)
+        self.pooled = min([self.pooled, *searches], key=lambda search: search.score)
+
+    def _has_tried(self, seconds: float, effort: float) -> bool:
+        """Searches agree at once on a score that is too high, so they first do some work."""
+        runs, score = self.searches[0].runs, min(search.score for search in self.searches)
+        scores = [each for search in self.searches for each in search.fresh_scores]
+        if runs >= effort * (_EASY_RUNS if 2 * scores.count(score) > len(scores) else _ENOUGH_RUNS):
+            return True
+        return runs >= 4 and seconds >= effort * _SECONDS_PER_OPERATION * min(score, score**2 / 20)
+
+    def _pool(self, rng: Random) -> bool:
+        """Bring `pooled` and the evidence up to date. Whether the stopping rule is met."""
+        pooled = self.pooled
+        best = min([pooled, *self.searches], key=lambda search: search.score)
+        if best.score < pooled.score:
+            pooled.labeling, pooled.score, pooled.met = best.labeling.copy(), best.score, []
+        self._starts = []
+        for search in self.searches:
+            pooled.library.absorb(search.library)
+            pooled.relink(search.labeling.copy())
+            self._starts.append((pooled.score, pooled.labeling.copy()))
+        for _ in range(min(8, self.searches[-1].runs // 2)):
+            pooled.look_around(True, rng)
+        weighings = (False, True) if self.space.weights.weighed.any() else (False,)
+        walks = [self._supports(weighed, rng) for weighed in weighings]
+        codes, supports = map(np.concatenate, zip(*walks, strict=True))
+        captures = np.sum([_has(search, codes) for search in self.searches], axis=0)
+        missed = supports[captures < len(self.searches)].max(initial=0)
+        self.evidence = Evidence(
+            len(self.searches),
+            sum(search.runs for search in self.searches),
+            sum(search.score == pooled.score for search in self.searches),
+            int(captures[supports >= MATTERS].min(initial=len(self.searches))),
+            float(np.clip(missed, _LEAST_MISSING, _MOST_MISSING)),
+        )
+        most = min(self.evidence.at_best, captures[supports >= _MATTERS_MUCH].min(initial=64))
+        return bool(
+            most >= 0.75 * len(self.searches) and self.evidence.captures >= len(self.searches) / 2
+        )
+
+    def _supports(self, weighed: bool, rng: Random) -> tuple[Ints, Floats]:
+        """From a short walk: the adjacencies at the sites that vary, and their supports."""
+        pooled, until = self.pooled, self.space.seconds + _DRAW_SECONDS
+        sites = np.unique(np.fromiter(pooled.library.adjacencies, np.int64) >> 32)
+        rows: list[Ints] = []
+        most = min(_DRAWS, 1 + 3 * len(sites))
+        while len(rows) < most and (len(rows) < _DRAWS // 8 or self.space.seconds < until):
+            pooled.wander(3, weighed, rng)
+            rows.append(codes_of(sites, pooled.labeling.ravel()[sites]))
+        codes, counts = np.unique(rows, return_counts=True)
+        return codes, counts / len(rows)
+
+
+def _has(search: Search, codes: Ints) -> Bools:
+    """Whether the search has found each adjacency."""
+    present = codes == codes_of(codes >> 32, search.labeling.ravel()[codes >> 32])
+    known = np.isin(codes, np.fromiter(search.library.adjacencies, np.int64))
+    found: Bools = present | known
+    return found
