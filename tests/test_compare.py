@@ -140,7 +140,9 @@ def test_a_biased_sampler_with_too_few_draws_to_show_it_is_inconclusive():
 
 def test_the_models_stand_side_by_side_with_intervals_and_versions():
     models = ("--model", "dcj,scj,dcj", "--sampler", "exact")
-    text = run("compare", "--permutation", "-3 2 1 -4", *models, "--seconds", 0.1).out
+    ran = run("compare", "--permutation", "-3 2 1 -4", *models, "--seconds", 0.1)
+    text = ran.out
+    assert ran.err.count("as circles") <= 1
     lines = [line for line in text.splitlines() if line]
     assert len(lines) == len(set(lines))
     assert lines[lines.index(next(x for x in lines if "side by side" in x)) + 1].split() == [
@@ -303,3 +305,13 @@ def test_the_table_and_the_report_show_a_tree_and_keep_names_as_text(tmp_path):
 )
 def test_bad_input_is_refused_before_anything_runs(arguments, message):
     assert message in run("compare", *arguments, status=2, stdin=">a\n1 2 3\n>b\n1 2\n").err
+
+
+def test_samplers_of_the_posterior_are_compared_by_their_statistics():
+    genomes = rearrange.from_permutation("-2 1 3")
+    target = {"target": "posterior", "prior_mean": 2, "sites": "blocks", "rates": "equal"}
+    rows = rearrange.compare(genomes, "dcj", **target, **QUICK)
+    assert len(rows) > 1
+    assert {(row.score, row.flags) for row in rows} == {(None, ())}
+    assert all(row.draws and row.statistics for row in rows)
+    assert "target" in run("compare", "--permutation", "2 1", "--target", "x", status=2).err

@@ -16,6 +16,7 @@ _MOST_STATISTICS = 24
 def compare(
     given: shared.Input,
     resources: shared.Resources,
+    target: shared.Target,
     model: Annotated[
         list[str] | None,
         Option("--model", "-m", metavar="MODEL", help="May be repeated. By default, all."),
@@ -57,6 +58,7 @@ def compare(
             out=out,
             overwrite=overwrite,
             progress=True,
+            **vars(target),
             **keywords,
         )
     if as_json:

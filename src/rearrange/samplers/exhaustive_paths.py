@@ -18,6 +18,7 @@ from typing import NamedTuple
 
 from rearrange import costs
 from rearrange.genomes.arrangement import Arrangement
+from rearrange.genomes.operations import difference
 from rearrange.interfaces.move_graph import Ball, MoveGraph
 from rearrange.interfaces.nearer import (
     check_onward,
@@ -95,7 +96,8 @@ class Formula:
         made = (graph.number(genome.rejoined(*step)) for step in steps.tolist())
         found = list(dict.fromkeys(made))
         if not found or (distance == 1 and found != [self.centre]):
-            raise faulty(graph.model, f"its `steps` from {genome} do not lead to {self._target}")
+            left = difference(genome, self._target)
+            raise faulty(graph.model, f"its `steps` do not lead on, with this left to do: {left}")
         return found
 
     def _by_trial(self, genome: Arrangement) -> list[int]:

@@ -13,6 +13,7 @@ from rearrange.interfaces.model import Model
 from rearrange.interfaces.nearer import overrides
 from rearrange.interfaces.problem import PROBLEMS, Problem
 from rearrange.interfaces.sampler import Sampler
+from rearrange.interfaces.target import TARGETS
 from rearrange.testing.cases import small_problems
 from rearrange.testing.count_checks import judge_count
 from rearrange.testing.draw_checks import FEW, judge_draws
@@ -24,9 +25,12 @@ from rearrange.testing.model_checks import (
     check_steps,
     check_wander,
 )
+from rearrange.testing.posterior_checks import check_posterior
 from rearrange.testing.verdicts import CheckFailed, Verdict, conclusive
 
 _FEW_ESTIMATES, _MOST_SOLUTIONS = 20, 150
+_POSTERIOR_KINDS = ("pairwise", "tree-scenario")
+"""The other problems have the same posterior, and are checked only if they are named."""
 _ALL_DECLINED = (
     "The sampler declined every small input, so nothing was checked.",
     "Accept small inputs too, or check it on genomes of your own.",
@@ -65,8 +69,8 @@ def checks(
     """The checks of a model, and of some samplers: by default, all that are installed for it.
 
     Each sampler is tried on `cases` inputs for each of `problems` that it serves, or else `on`
-    one problem. No work is done until a check is called,
-    so the list suits `pytest.mark.parametrize`.
+    one problem. No work is done until a check is called, so the list suits
+    `pytest.mark.parametrize`.
     """
     model = registry().model(model)
     for kind in problems:
@@ -89,20 +93,32 @@ def checks(
     for kind, sampler in _served(model, samplers, [on.kind] if on else problems):
         if not (sampler.takes(on) if on else sampler.weighs or not model.is_weighted):
             continue
-        if on is None:
-            count, draws = (partial(f, inputs_of[kind], sampler, seed) for f in (_counts, _draws))
-        else:
-            count, draws = (partial(f, on, sampler, seed=seed) for f in (judge_count, judge_draws))
-        name = f"{model.name} {kind} {sampler.name}"
-        found += [Check(f"{name} count", count, sampler)] * bool(sampler.counts)
-        found.append(Check(f"{name} draws", draws, sampler))
+        runs: dict[str, Callable[[], Verdict]] = {}
+        if on is not None:
+            runs["count"] = partial(judge_count, on, sampler, seed=seed)
+            runs["draws"] = partial(judge_draws, on, sampler, seed=seed)
+        elif "parsimony" in sampler.targets:
+            runs["count"] = partial(_counts, inputs_of[kind], sampler, seed)
+            runs["draws"] = partial(_draws, inputs_of[kind], sampler, seed)
+        if not sampler.counts:
+            runs.pop("count", None)
+        if "posterior" in sampler.targets and (kind in _POSTERIOR_KINDS or problems != PROBLEMS):
+            runs["posterior"] = partial(_posterior, inputs_of[kind], sampler, seed)
+        prefix = f"{model.name} {kind} {sampler.name}"
+        found += [Check(f"{prefix} {name}", run, sampler) for name, run in runs.items()]
     return found
 
 
 def _served(
     model: Model, samplers: Iterable[str | Sampler] | None, kinds: Sequence[str]
 ) -> list[tuple[str, Sampler]]:
-    installed = [(kind, each) for kind in kinds for each in registry().serving(model.name, kind)]
+    serving = (
+        (kind, each)
+        for kind in kinds
+        for target in TARGETS
+        for each in registry().serving(model.name, kind, target)
+    )
+    installed = list({(kind, id(each)): (kind, each) for kind, each in serving}.values())
     if samplers is None:
         return installed
     served = []
@@ -130,6 +146,10 @@ def _accepted(
         with suppress(Declined):
             verdicts[problem] = judge(problem)
     return verdicts
+
+
+def _posterior(inputs: Callable[[], list[Problem]], sampler: Sampler, seed: int) -> Verdict:
+    return check_posterior(inputs(), sampler, seed)
 
 
 def _counts(inputs: Callable[[], list[Problem]], sampler: Sampler, seed: int) -> Verdict:

@@ -17,7 +17,7 @@ from rearrange_dcj.components import CUTTING, JOINING, rings, write_operation
 from rearrange_dcj.kinds import kind_of
 from rearrange_dcj.moves import is_name
 
-_TRIES = 4
+_TRIES = 6
 _GAIN = 5.0
 _PATHS = 255
 """More even paths of one side are guessed to be as good as these."""
@@ -41,25 +41,50 @@ def all_operations(partners: Ints) -> Ints:
 
 @kernel
 def classify_each(genomes: Ints, operations: Ints) -> Ints:
-    """The kind of each operation on its genome, by walking on from each of its extremities."""
+    """The kind of each operation on its genome, from where its extremities lie."""
     kinds = np.empty(operations.shape[:2], np.int8)
-    reach, marks = np.empty(genomes.shape[1], np.int32), np.full(genomes.shape[1], -1)
+    places, reach = np.empty((genomes.shape[1], 2), np.int32), np.empty(genomes.shape[1], np.int32)
+    flat = operations.reshape(*kinds.shape, 4 * operations.shape[3])
     for row, partners in enumerate(genomes):
-        for number in range(operations.shape[1]):
-            named, mark = operations[row, number].ravel(), 2 * (row * operations.shape[1] + number)
-            for near in named:
-                if near >= 0:
-                    marks[near] = mark
-            for near in named:
-                if near >= 0 and marks[near] == mark:
-                    far = near ^ 1
-                    while far >= 0 and marks[far] < mark:
-                        far = partners[far] ^ 1  # A telomere stays negative.
-                    reach[near], marks[near] = max(far, TELOMERE), mark + 1
-                    if far >= 0:
-                        reach[far], marks[far] = near, mark + 1
-            kinds[row, number] = kind_of(operations[row], number, reach)
+        _locate(partners, places)
+        own, named = operations[row], flat[row]
+        for number in range(len(own)):
+            for near in range(named.shape[1]):
+                if named[number, near] >= 0:
+                    reach[named[number, near]] = _next(named, number, named[number, near], places)
+            kinds[row, number] = kind_of(own, number, reach)
     return kinds
+
+
+@inlined
+def _locate(partners: Ints, places: Ints) -> None:
+    """Give each extremity its rank, even where its block is entered, and its chromosome: the first
+    rank on it, plus one if it is a circle."""
+    places[:, 0], rank = -1, 0
+    for circles in range(2):
+        for first in range(len(partners) * (rank < len(partners))):
+            if (circles or partners[first] < 0) and places[first, 0] < 0:
+                x, chromosome = first, rank + circles
+                while x >= 0 and (x != first or rank + circles == chromosome):
+                    entry, leave = np.uint32(x), np.uint32(x ^ 1)
+                    places[entry, 0], places[leave, 0] = rank, rank + 1
+                    places[entry, 1] = places[leave, 1] = chromosome
+                    x, rank = partners[leave], rank + 2
+
+
+@inlined
+def _next(named: Ints, number: int, near: int, places: Ints) -> int:
+    """The first extremity of an operation to which the chromosome leads through a block."""
+    found, least, rank, chromosome = TELOMERE, 2 * len(places), places[near, 0], places[near, 1]
+    for index in range(named.shape[1]):
+        far = named[number, index]
+        if far >= 0 and places[far, 1] == chromosome:
+            ahead = rank - places[far, 0] if rank & 1 else places[far, 0] - rank
+            if ahead <= 0:
+                ahead += len(places) if chromosome & 1 else 3 * len(places)
+            if ahead < least:
+                found, least = far, ahead
+    return found
 
 
 def propose(genomes: Ints, target: Ints, rng: Random) -> Candidates:

@@ -1,8 +1,10 @@
 """Decide which samplers of which models are to run on an input."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from typing import TypeVar
 
 from attrs import evolve
@@ -12,6 +14,7 @@ from rearrange.commands.comparison.evidence import Trial
 from rearrange.commands.comparison.rows import Row
 from rearrange.commands.comparison.trial import crash, failure
 from rearrange.commands.posing import pose
+from rearrange.commands.targets import Targeting
 from rearrange.discovery.registry import check_declared, registry
 from rearrange.engine.choosing import is_auto
 from rearrange.errors import InputError, suggestion
@@ -44,18 +47,19 @@ def planned(
 ) -> tuple[Problem, list[Entry]]:
     """The input, and each model's samplers in turn. A model that was not asked for, and has none
     of the samplers, is left out."""
-    with _each_notice_once():
-        if isinstance(genomes, Problem):
-            problem, usual = posed(genomes, None, posing), [genomes.model]
-        else:
-            usual = [offer.part for offer in registry().models]
-            tree, kind, pick = posing.get("tree"), posing.get("problem"), posing.get("pick")
+    if isinstance(genomes, Problem):
+        problem, usual = posed(genomes, None, posing), [genomes.model]
+    else:
+        tree, kind, pick = posing.get("tree"), posing.get("problem"), posing.get("pick")
+        with _logging_only(lambda record: False):  # Each model has these notices too.
             problem = pose(
                 genomes, _Unchosen(), tree, kind, pick, posing.get("shared_blocks", False)
             )
-        models = {each.name: each for each in map(registry().model, _listed(model) or usual)}
-        samplers = _listed(sampler)
-        _check_names(samplers, list(models), problem.kind)
+        usual = [offer.part for offer in registry().models]
+    models = {each.name: each for each in map(registry().model, _listed(model) or usual)}
+    samplers = _listed(sampler)
+    _check_names(samplers, list(models), problem.kind)
+    with _logging_only(partial(_is_new, {})):
         entries: list[Entry] = []
         for each in models.values():
             own = _posed_for(each, genomes, problem, posing)
@@ -66,23 +70,24 @@ def planned(
                 entries += [(own, one) for one in taking]
             elif model:
                 entries.append(failure(own, None, "refused", "None of these samplers serves it."))
+    rows = [each.row for each in entries if isinstance(each, Trial)]
+    if rows and len(rows) == len(entries) and any(map(posing.get, Targeting.__annotations__)):
+        raise InputError(rows[0].reason)  # The fault may lie in the target's options.
     return problem, entries
 
 
 @contextmanager
-def _each_notice_once() -> Iterator[None]:
-    said: set[str] = set()
-
-    def is_new(record: logging.LogRecord) -> bool:
-        known = record.getMessage() in said
-        said.add(record.getMessage())
-        return not known
-
-    logging.getLogger("rearrange").addFilter(is_new)
+def _logging_only(wanted: Callable[[logging.LogRecord], bool]) -> Iterator[None]:
+    logging.getLogger("rearrange").addFilter(wanted)
     try:
         yield
     finally:
-        logging.getLogger("rearrange").removeFilter(is_new)
+        logging.getLogger("rearrange").removeFilter(wanted)
+
+
+def _is_new(said: dict[str, logging.LogRecord], record: logging.LogRecord) -> bool:
+    """Models give the same notice with figures of their own, which stand in brackets."""
+    return said.setdefault(re.sub(r"\(.*?\)", "", record.getMessage()), record) is record
 
 
 def _listed(given: str | Part | Sequence[str | Part] | None) -> list[str | Part]:

@@ -136,6 +136,8 @@ def _margin(interval: tuple[float, float] | None) -> str:
     if interval is None:
         return ""
     factor = math.sqrt(interval[1] / interval[0])
+    if factor >= 100:
+        return " (rough)"
     return f" ±{max(0.01, factor - 1):.0%}" if factor < 1.3 else f" x/÷{factor:.2g}"
 
 
