@@ -98,6 +98,23 @@ def test_an_undetermined_root_has_one_branch_and_comes_last(listed, folder):
     assert "abc, the common" in selected.plots()["karyotype-1"]._repr_svg_()
 
 
+@pytest.mark.parametrize("known", [["ab"], ["root"], ["root", "abc", "ab"]])
+def test_a_known_ancestor_is_drawn_as_given_and_has_no_supports(listed, known, tmp_path):
+    problem, names = listed[0], listed[0].tree.names
+    given = {names.index(name): problem.genomes[names.index("A")] for name in known}
+    problem = evolve(problem, genomes={**problem.genomes, **given})
+    samples = as_samples(problem, all_histories(problem))
+    write_outputs(samples, tmp_path)
+    assert {*samples.representatives} == {"root", "abc", "ab"} - {*known}
+    assert (tmp_path / "root_branch.tsv").exists() == ("root" not in known)
+    assert {*table(tmp_path / "links.tsv")["bin_id"]} >= {*known}
+    page = (tmp_path / "report.html").read_text()
+    assert f"beside the known {', '.join(known)}" in page
+    assert f"{known[0]}, the common ancestor of" in page
+    with pytest.raises(rearrange.InputError, match="is given"):
+        samples.focused(ancestor=known[0])
+
+
 def test_the_annotated_tree_has_the_numbers_of_the_tables(folder):
     tree = dendropy.Tree.get(path=folder / "annotated.nhx", schema="newick")
     tags = {(node.taxon or node).label: node.annotations.values_as_dict() for node in tree}

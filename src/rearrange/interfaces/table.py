@@ -12,7 +12,7 @@ from rearrange.arrays import Array, Bools, Floats, Ints
 if TYPE_CHECKING:
     import pandas
 
-Key = tuple[str | int, ...]
+Key = tuple[str | float, ...]
 
 _HEADINGS = ("mean", "sd", "mc_error", "min", "max", "exact")
 
@@ -131,7 +131,7 @@ class Table(Mapping[Key, Estimate]):
     def __iter__(self) -> Iterator[Key]:
         return zip(*(column.values() for column in self.columns.values()), strict=True)
 
-    def __getitem__(self, key: Key | str | int) -> Estimate:
+    def __getitem__(self, key: Key | str | float) -> Estimate:
         return self.at(self._rows[key if isinstance(key, tuple) else (key,)])
 
     def at(self, row: int) -> Estimate:

@@ -44,32 +44,19 @@ def _nhx(tags: Mapping[str, object]) -> str:
 def itol_datasets(samples: Samples) -> dict[str, str]:
     """By name: a label with each node's chromosomes, and a pie of the events on each branch."""
     names, found = samples.problem.tree.names, branches(samples)
-    numbers = [
-        (
-            names[node],
-            f"n = {number}",
-            1 if samples.problem.tree.children[node] else -1,
-            INK,
-            "normal",
-            1,
-            0,
-        )
-        for node, (number, _) in _chromosomes(samples).items()
-    ]
+    numbers = []
+    for node, (number, _) in _chromosomes(samples).items():
+        position = 1 if samples.problem.tree.children[node] else -1  # At the node, or outside.
+        numbers.append((names[node], f"n = {number}", position, INK, "normal", 1, 0))
     datasets = {"chromosomes": _dataset(samples, "TEXT", "Chromosomes", [], numbers)}
     if kinds := kinds_on(samples, found.values()):
         colours = kind_colours(samples.problem.model.kinds)
         fields = [("FIELD_LABELS", *kinds), ("FIELD_COLORS", *(colours[kind] for kind in kinds))]
-        pies = [
-            (
-                names[node],
-                0.5,
-                f"{total**0.5:.4g}",
-                *(f"{each.kinds.get(kind, 0):.6g}" for kind in kinds),
-            )
-            for node, each in found.items()
-            if (total := sum(each.kinds.values()))
-        ]
+        pies = []
+        for node, each in found.items():
+            means = [round(each.kinds.get(kind, 0), 6) for kind in kinds]
+            if radius := round(sum(means) ** 0.5, 3):
+                pies.append((names[node], 0.5, radius, *means))
         datasets["events"] = _dataset(samples, "PIECHART", "Events by kind", fields, pies)
     return datasets
 
@@ -83,9 +70,8 @@ def _dataset(
 ) -> str:
     title += "" if samples.converged else f" ({NOT_CONVERGED})"
     rows = [("DATASET_LABEL", title), ("COLOR", BLUE), *settings, ("DATA",), *data]
-    return f"DATASET_{form}\nSEPARATOR TAB\n" + "".join(
-        "\t".join(map(str, row)) + "\n" for row in rows
-    )
+    lines = [f"DATASET_{form}", "SEPARATOR TAB", *("\t".join(map(str, row)) for row in rows)]
+    return "\n".join(lines) + "\n"
 
 
 def _chromosomes(samples: Samples) -> dict[int, tuple[int, float]]:

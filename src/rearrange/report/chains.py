@@ -11,11 +11,11 @@ from rearrange.report.page import Plot
 from rearrange.report.style import WIDTH, panel, text_width
 from rearrange.results.outcome import Diagnostics
 
-_MOST_FEATURES, _MOST_CHAINS, _MOST_POINTS, _MOST_LAGS = 6, 4, 500, 30
+_MOST_TRACES, _MOST_CHAINS, _MOST_POINTS, _MOST_LAGS = 6, 4, 500, 30
 
 
 def autocorrelations(traces: Floats, lags: int) -> Floats:
-    """By lag and feature, given the axes chain, draw and feature. Every feature must vary.
+    """By lag and statistic, given the axes chain, draw and statistic. Each must vary.
 
     The mean is that of all chains, so chains that disagree show as a correlation that stays high.
     """
@@ -27,7 +27,7 @@ def autocorrelations(traces: Floats, lags: int) -> Floats:
 
 
 def trace_plot(diagnostics: Diagnostics) -> Plot | None:
-    """The features that mix most slowly. None if nothing varies."""
+    """The trace statistics that mix most slowly. None if nothing varies."""
     traces = diagnostics.traces
     varying = np.flatnonzero((traces != traces[:1, :1]).any(axis=(0, 1)))
     if traces.shape[1] < 2 or not len(varying):
@@ -37,7 +37,7 @@ def trace_plot(diagnostics: Diagnostics) -> Plot | None:
     for column in np.argsort(-correlations[:6].sum(axis=0), kind="stable").tolist():
         name, is_hash, _ = diagnostics.features[varying[column]].rpartition(", hash ")
         slowest.setdefault(name if is_hash else diagnostics.features[varying[column]], column)
-    shown = dict(list(slowest.items())[:_MOST_FEATURES])
+    shown = dict(list(slowest.items())[:_MOST_TRACES])
     names = [label(name, 30) for name in shown]
     figure = Figure((WIDTH, 0.85 * len(shown) + 1.0))
     left = panel(figure, text_width(names, 10) + 0.25, 0.6, 3.1, 0.35)
@@ -57,7 +57,7 @@ def trace_plot(diagnostics: Diagnostics) -> Plot | None:
     right.set(title="Autocorrelation", xlabel="Lag in draws", ylim=limits)
     right.locator_params(axis="x", integer=True, nbins=4)
     caption = (
-        "The slowest features, each scaled to its range. Those that are not a branch's length are "
-        "fingerprints: sums of a pseudo-random number for each choice in a solution."
+        "The statistics that mix most slowly, each scaled to its range. Those that are not a "
+        "branch's length are fingerprints: sums of a pseudo-random number for each choice made."
     )
     return Plot("chains", caption, figure)

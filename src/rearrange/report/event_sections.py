@@ -15,7 +15,6 @@ from rearrange.report.words import base_pairs, number, plural, share
 from rearrange.results.samples import Samples
 from rearrange.statistics.hotspots import FALSE_DISCOVERIES
 from rearrange.statistics.rates import WHOLE_TREE
-from rearrange.statistics.root import UNDETERMINED
 
 _MOST_EVENTS, _MOST_HOTSPOTS, _MOST_BRANCHES = 200, 20, 200
 
@@ -27,14 +26,9 @@ def event_sections(samples: Samples, reference: Layout) -> Iterator[Section]:
         yield _events(samples, reference)
     if rates := statistics.get("rates"):
         what = "events" if samples.problem.has_scenarios else "operations"
-        text = (
-            f"The mean number of {what} in one unit of the branch lengths that the tree came with."
-        )
-        yield Section(
-            "Rates",
-            text,
-            [operations.rate_plot(rates, samples.problem.model.kinds), _rate_listing(rates)],
-        )
+        text = f"The mean number of {what} in one unit of the given tree's branch lengths."
+        plot = operations.rate_plot(rates, samples.problem.model.kinds)
+        yield Section("Rates", text, [plot, _rate_listing(rates)])
     if use := statistics.get("breakpoints"):
         yield _breakpoints(use, statistics.get("hotspots"), reference)
     if sizes := statistics.get("reversal_sizes"):
@@ -44,9 +38,8 @@ def event_sections(samples: Samples, reference: Layout) -> Iterator[Section]:
         distances, symmetry = map(statistics.get, ("inversion_distances", "inversion_symmetry"))
         if distances and symmetry:
             plots.insert(0, symmetry_plot(distances, symmetry, reference))
-        yield Section(
-            "Reversals", "A reversal, or inversion, turns one segment of a chromosome round.", plots
-        )
+        text = "A reversal, or inversion, turns one segment of a chromosome round."
+        yield Section("Reversals", text, plots)
 
 
 def _events(samples: Samples, reference: Layout) -> Section:
@@ -74,28 +67,18 @@ def _event_listing(events: Table, reference: Layout) -> Listing:
     lengths = events.details["length"].values().astype(float)
     best = events.taken(np.lexsort([-lengths, -events.estimates.mean.round(2)])[:_MOST_EVENTS])
     columns = {heading: column.values() for heading, column in best.all_columns().items()}
-    rows = [
-        (
-            columns["branch"][row]
-            + ACROSS * ("note" in columns and columns["note"][row] == UNDETERMINED),
-            columns["kind"][row],
-            columns["breakpoints"][row].replace(";", ", "),
-            _length(columns["length"][row], reference),
-            share(columns["support"][row]),
-        )
-        for row in range(len(best))
-    ]
-    title = (
-        "The events that recur"
-        if len(best) == len(events)
-        else f"The {len(best)} best supported of {len(events):,} events"
+    notes = columns.get("note", [None] * len(best))
+    cells = (
+        [name + ACROSS * bool(note) for name, note in zip(columns["branch"], notes, strict=True)],
+        columns["kind"],
+        [each.replace(";", ", ") for each in columns["breakpoints"]],
+        [_length(each, reference) for each in columns["length"]],
+        map(share, columns["support"]),
     )
-    return Listing(
-        title,
-        ("branch to", "kind", f"breakpoints in {reference.name}", "length", "support"),
-        rows,
-        3,
-    )
+    title = f"The {len(best)} best supported of {len(events):,} events"
+    title = "The events that recur" if len(best) == len(events) else title
+    header = "branch to", "kind", f"breakpoints in {reference.name}", "length", "support"
+    return Listing(title, header, [*zip(*cells, strict=True)], 3)
 
 
 def _rate_listing(rates: Table) -> Listing:
@@ -127,7 +110,6 @@ def _breakpoints(use: Table, hotspots: Table | None, reference: Layout) -> Secti
     cells["breaks"] = [*map(number, best.estimates.mean)]
     cells["expected"] = [*map(number, best.details["expected"].values())]
     cells["q"] = [f"{q:.2g}" for q in best.details["q"].values()]
-    listing = Listing(
-        "The most surprising gaps", tuple(cells), [*zip(*cells.values(), strict=True)], 3
-    )
+    rows = [*zip(*cells.values(), strict=True)]
+    listing = Listing("The most surprising gaps", tuple(cells), rows, 3)
     return Section("Breakpoints", text, [*parts, listing])

@@ -46,9 +46,9 @@ def branches(samples: Samples) -> dict[int, Branch]:
     }
 
 
-def kinds_on(samples: Samples, found: Iterable[Branch]) -> list[str]:
-    """The kinds of event that these branches have, in the model's order."""
-    seen = {kind for each in found for kind in each.kinds}
+def kinds_on(samples: Samples, found: Iterable[Branch], least: float = 0) -> list[str]:
+    """The kinds of event of which one of these branches has `least` or more."""
+    seen = {kind for each in found for kind, mean in each.kinds.items() if mean >= least}
     return [kind for kind in samples.problem.model.kinds if kind in seen]
 
 

@@ -30,7 +30,7 @@ def number_plot(ancestors: Mapping[str, Karyotype], word: str) -> Plot:
             color=BLUE,
         )
     numbers = [number for each in ancestors.values() for number in each.numbers]
-    axes.set(xlim=(min(numbers) - 2.5, max(numbers) + 2.5), xlabel=word.capitalize())
+    axes.set(xlim=(max(0.3, min(numbers) - 2.5), max(numbers) + 2.5), xlabel=word.capitalize())
     axes.locator_params(axis="x", integer=True)
     rows = np.arange(len(ancestors))
     boxes(axes, min(numbers) - 3, rows - 0.42, np.ptp(numbers) + 6, 0.84, color=PALE, zorder=0)

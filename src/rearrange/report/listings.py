@@ -87,11 +87,11 @@ def branch_listing(samples: Samples, most: int = _MOST_BRANCHES) -> Listing:
 def event_listing(samples: Samples, most: int = _MOST_BRANCHES) -> Listing:
     """The mean number of events of each kind, on each branch that has any."""
     found, which = _longest(samples, most)
-    kinds = kinds_on(samples, found)
+    kinds, names = kinds_on(samples, found, least=0.05), samples.problem.tree.names
     rows = [
         (
-            samples.problem.tree.names[each.node] + _across(samples, each),
-            *(f"{each.kinds[kind]:,.1f}" if kind in each.kinds else "0" for kind in kinds),
+            names[each.node] + _across(samples, each),
+            *(f"{each.kinds.get(kind, 0):,.1f}".removesuffix(".0") for kind in kinds),
         )
         for each in found
         if each.kinds
@@ -106,9 +106,8 @@ def _lineage(samples: Samples) -> dict[int, str]:
 
 def _some(shown: int, samples: Samples) -> str:
     total = len(samples.problem.ancestors)
-    return f" ({shown} of {total:,} ancestors)" * (
-        shown < total - bool(root_branch(samples.problem))
-    )
+    is_all = shown >= total - bool(root_branch(samples.problem))
+    return "" if is_all else f" ({shown} of {total:,} ancestors)"
 
 
 def karyotype_listing(
@@ -119,19 +118,18 @@ def karyotype_listing(
     threshold, names = samples.focus.threshold, samples.problem.tree.names
     for node in samples.featured(most) if has_karyotypes(samples) else ():
         each = found[node]
-        number, (low, high) = each.likeliest, each.interval
-        numbers = (
-            f"{number:,}",
-            share(each.numbers[number]),
-            f"{low:,}" + f" to {high:,}" * (low < high),
-        )
-        rows.append(
-            (names[node], of[node], *numbers, _associations(each, labels, threshold, width))
-        )
+        number, support = each.likeliest, share(each.numbers[each.likeliest])
+        interval = " to ".join(f"{end:,}" for end in dict.fromkeys(each.interval))
+        pairs = _associations(each, labels, threshold, width)
+        rows.append((names[node], of[node], f"{number:,}", support, interval, pairs))
     word = "chromosomes" if samples.problem.model.whole_chromosomes else "pieces"
-    title = f"Ancestral {word}{_some(len(rows), samples)}, and associations of those of "
-    title += f"{samples.focus.reference} (? is a support below {threshold:g})"
-    return Listing(title, ("ancestor", "of", word, "support", "95%", "associations"), rows, 6)
+    title = f"Ancestral {word}{_some(len(rows), samples)}"
+    header = ("ancestor", "of", word, "support", "95%")
+    if not any(row[-1] for row in rows):
+        return Listing(title, header, [row[:-1] for row in rows], len(header))
+    title += f", with associations in {samples.focus.reference}"
+    title += f" (? is a support below {threshold:g})" * any("?" in row[-1] for row in rows)
+    return Listing(title, (*header, "associations"), rows, len(header) + 1)
 
 
 def _associations(karyotype: Karyotype, labels: Sequence[str], threshold: float, width: int) -> str:
@@ -142,7 +140,7 @@ def _associations(karyotype: Karyotype, labels: Sequence[str], threshold: float,
         if support > 0.5
     }
     ends = np.cumsum([len(each) + 1 for each in written.values()])
-    fitting = sorted([*written][: max(1, np.count_nonzero(ends <= width))])
+    fitting = sorted([*written][: max(1, int(np.sum(ends <= width)))])
     left = len(written) - len(fitting)
     return " ".join(written[pair] for pair in fitting) + f" and {left:,} shorter" * bool(left)
 
@@ -184,10 +182,8 @@ def history_listing(samples: Samples) -> Listing:
 
 def scaffold_listings(samples: Samples) -> list[Listing]:
     """The operations that only stand for gaps in assemblies, if there are any."""
-    title, table = (
-        "Scaffold ends, which are not counted as events",
-        samples.statistics.get("scaffold_ends"),
-    )
+    title = "Scaffold ends, which are not counted as events"
+    table = samples.statistics.get("scaffold_ends")
     return [table_listing(table, title, _MOST_BRANCHES)] if table else []
 
 

@@ -9,6 +9,7 @@ from matplotlib.colors import to_rgba_array
 
 from rearrange.arrays import Array, Floats, Ints
 from rearrange.genomes.genome import Genome
+from rearrange.interfaces.model import Model
 from rearrange.interfaces.reference import Layout
 from rearrange.report.colours import INK, PALE
 from rearrange.report.labels import accession_numbers, label, sequence_labels
@@ -46,8 +47,8 @@ def spaced_names(
 class Paint:
     """A colour for each chromosome, or a gradient where one chromosome is most of the genome."""
 
-    def __init__(self, reference: Layout) -> None:
-        self.reference = reference
+    def __init__(self, reference: Layout, model: Model) -> None:
+        self.reference, self._model = reference, model
         self.labels = sequence_labels(reference.genome.sequences)
         genome, weights = reference.genome, np.maximum(reference.weights, 1)
         self.weights: Floats = weights / weights.sum()
@@ -139,7 +140,7 @@ class Paint:
         count = len(genome.sequences)
         gap = min(0.05, 0.2 * width / count)
         scale = width - gap * (count - 1)
-        widths = self.lengths(genome.order, np.arange(len(genome.order) + 1)) * scale
+        widths = self._shares(genome.order) * scale
         rights = left + np.cumsum(widths) + gap * genome.sequence_of
         lefts = (rights - widths)[genome.bounds[:-1]]
         origins = np.column_stack([lefts, np.full(count, top)])
@@ -156,9 +157,8 @@ class Paint:
         genome = self.reference.genome
         ends = self.row(axes, genome, left, top, width, 0.12, named=False)
         middles = (ends[genome.bounds[:-1], 0] + ends[genome.bounds[1:] - 1, 1]) / 2
-        for number, text, line in (
-            () if self.is_gradient else spaced_names(genome.sequences, middles, 7)
-        ):
+        names = () if self.is_gradient else spaced_names(genome.sequences, middles, 7)
+        for number, text, line in names:
             axes.text(middles[number], top - 0.04 - 0.12 * line, text, size=7, ha="center")
 
     def comparable(self, genome: Genome) -> Genome:
@@ -166,10 +166,7 @@ class Paint:
         block that comes first there."""
         if genome is self.reference.genome:
             return genome
-        keeps_direction = self.is_gradient and not genome.circular.any()
-        written = written_out(
-            (genome.directed if keeps_direction else genome.undirected).partners, self.reference
-        )
+        written = written_out(self._model.arrange(genome).partners, self.reference)
         places = self.reference.places[np.abs(written.order) - 1]
         ranking = np.argsort(self.medians(written, places), kind="stable")
         return rearranged(written, ranking, np.zeros(len(ranking), bool))
@@ -177,12 +174,15 @@ class Paint:
     def medians(self, genome: Genome, values: Array) -> Array:
         """For each chromosome, the median of a value over its length, given that of each block."""
         order = np.lexsort([values, genome.sequence_of])
-        edges = np.append(
-            0, np.cumsum(self.weights[self.reference.places[np.abs(genome.order[order]) - 1]])
-        )
+        edges = np.append(0, np.cumsum(self._shares(genome.order[order])))
         halves = (edges[genome.bounds[:-1]] + edges[genome.bounds[1:]]) / 2
-        return values.take(order[np.searchsorted(edges, halves) - 1])
+        medians: Array = values[order[np.searchsorted(edges, halves) - 1]]
+        return medians
 
     def lengths(self, order: Ints, bounds: Ints) -> Floats:
         """The share of the genome in each run."""
-        return np.add.reduceat(self.weights[self.reference.places[np.abs(order) - 1]], bounds[:-1])
+        return np.add.reduceat(self._shares(order), bounds[:-1])
+
+    def _shares(self, order: Ints) -> Floats:
+        shares: Floats = self.weights[self.reference.places[np.abs(order) - 1]]
+        return shares

@@ -1,7 +1,7 @@
 """The tree with the chromosomes of each node, and the events on each branch."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -69,10 +69,8 @@ def _draw_genomes(
 ) -> None:
     problem, supports = samples.problem, karyotypes(samples)
     is_counted = has_karyotypes(samples) or not paint.is_gradient
-    width, heading = (
-        WIDTH - left - (0.95 if is_counted else 0.15),
-        {"size": 8, "color": GREY, "ha": "right", "va": "center"},
-    )
+    width = WIDTH - left - (0.95 if is_counted else 0.15)
+    heading = {"size": 8, "color": GREY, "ha": "right", "va": "center"}
     paint.key(axes, left, 0.35, width)
     axes.text(left - 0.1, 0.41, f"Colours: {genome_labels([paint.reference.name], 22)[0]}", heading)
     if is_counted:
@@ -108,7 +106,10 @@ def _drawn_part(
         stems[root.ingroup] = stems[root.outgroup] = _Stem(operations / 2, halves, is_half=True)
     leaves = whole.leaves
     if len(leaves) > _MOST_LEAVES:
-        leaves = _most_diverse(whole, [each.operations for each in stems])
+        selected = map(whole.names.index, samples.focus.ancestors)
+        wanted = [*selected, *samples.problem.known_ancestors][: _CHOSEN_LEAVES // 4]
+        kept = 0, *(root or ()), *wanted
+        leaves = _most_diverse(whole, [each.operations for each in stems], kept)
     numbered = Tree(whole.parents, tuple(map(str, range(len(whole)))))
     tree = numbered if leaves == whole.leaves else numbered.pruned(leaves)
     nodes, own = [*map(int, tree.names)], stems[:1]
@@ -120,12 +121,12 @@ def _drawn_part(
     return tree, nodes, own
 
 
-def _most_diverse(tree: Tree, lengths: list[float]) -> tuple[int, ...]:
-    """Leaves whose lineages hold the most operations. Each child of the root stays in the tree."""
-    left, chosen = [length + 1e-9 for length in lengths], list[int]()
-    for child in tree.children[0]:
-        for node in (child, *tree.children[child][:2]):
-            left[node] += sum(lengths) + 1
+def _most_diverse(tree: Tree, lengths: list[float], kept: Iterable[int]) -> tuple[int, ...]:
+    """Leaves whose lineages hold the most operations, and that part at each node to be `kept`."""
+    left, chosen, bonus = [length + 1e-9 for length in lengths], list[int](), sum(lengths) + 1
+    for node in kept:
+        for child in tree.children[node][:2]:
+            left[child] += bonus
     while len(chosen) < _CHOSEN_LEAVES:
         depths = [0.0] * len(tree)
         for parent, node in tree.edges:
@@ -199,10 +200,8 @@ def _draw_number(axes: Axes, number: int, supports: Karyotype | None, x: float, 
 
 
 def _caption(samples: Samples, paint: Paint, leaves: int, has_kinds: bool) -> str:
-    total, what = (
-        len(samples.problem.tree.leaves),
-        "events of each kind" if has_kinds else "operations",
-    )
+    total = len(samples.problem.tree.leaves)
+    what = "events of each kind" if has_kinds else "operations"
     chosen = (
         f"These are the {leaves} of {total:,} genomes whose lineages hold the most operations. "
     )

@@ -36,10 +36,8 @@ def lineage_rows(tree: Tree, node: int) -> list[int]:
 
 def ribbon_figure(paint: Paint, rows: Sequence[tuple[str, Genome, bool]], anchor: int) -> Figure:
     """Each row has a name, a genome, and whether that is known. The others follow the `anchor`."""
-    names, genomes = (
-        genome_labels([name for name, _, _ in rows], 26),
-        [genome for _, genome, _ in rows],
-    )
+    names = genome_labels([name for name, _, _ in rows], 26)
+    genomes = [genome for _, genome, _ in rows]
     genomes[anchor] = paint.comparable(genomes[anchor])
     for row in (*range(anchor + 1, len(rows)), *reversed(range(anchor))):
         genomes[row] = _following(paint, genomes[row], genomes[row + (1 if row < anchor else -1)])

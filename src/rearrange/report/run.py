@@ -7,25 +7,23 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from rearrange import clock
-from rearrange.discovery.registry import registry
-from rearrange.interfaces.budget import current
 from rearrange.interfaces.statistic import Statistic
 from rearrange.interfaces.table import NOT_CONVERGED, Table
-from rearrange.report.ancestor_sections import GenomeSections
+from rearrange.report.adjacency_sections import adjacency_sections
 from rearrange.report.colours import ORANGE
 from rearrange.report.event_sections import event_sections
-from rearrange.report.listings import table_listing
+from rearrange.report.findings import branches
+from rearrange.report.karyotype_sections import karyotype_sections
+from rearrange.report.listings import branch_listing, table_listing
 from rearrange.report.page import Part, Plot, Section, page
-from rearrange.report.paint import Paint
 from rearrange.report.posterior_plots import posterior_section
 from rearrange.report.reliability import RELIABILITY, chain_sections, reliability
 from rearrange.report.scenario import scenario_section
 from rearrange.report.style import WIDTH, styled
+from rearrange.report.subject import MOST_ROWS, Subject
+from rearrange.report.trees import tree_plot
 from rearrange.results.samples import Samples
-
-_MOST_ROWS = 200
-_GRACE_SECONDS = 0.5
+from rearrange.statistics.accumulator import installed, is_late
 
 _SOLUTIONS = {
     "median": "medians",
@@ -51,7 +49,7 @@ def run_page(samples: Samples) -> Report:
     def in_time() -> Iterator[Section]:
         nonlocal whole
         for section in _sections(samples, everything=False):
-            if clock.now() > current().deadline + _GRACE_SECONDS and section.title != RELIABILITY:
+            if is_late() and section.title != RELIABILITY:
                 whole = False
                 advice = "Run `rearrange report` on this folder for the remaining figures."
                 yield from (Section("The time limit passed", advice, []), reliability(samples))
@@ -82,7 +80,7 @@ def _title(samples: Samples) -> str:
 
 def _sections(samples: Samples, everything: bool) -> Iterator[Section]:
     """Each is drawn when it is asked for. A figure may be saved alone, so each has any warning."""
-    for section in _unmarked(samples, everything):
+    for section in _unmarked(Subject(samples, everything)):
         for plot in () if samples.converged else section.plots:
             corner = 1 - 0.04 / WIDTH, 0.04 / plot.figure.get_figheight()
             plot.figure.text(
@@ -91,31 +89,29 @@ def _sections(samples: Samples, everything: bool) -> Iterator[Section]:
         yield section
 
 
-def _unmarked(samples: Samples, everything: bool) -> Iterator[Section]:
-    paint = Paint(samples.survey.reference)
-    genomes, has_events = (
-        GenomeSections(samples, paint, everything),
-        samples.statistics["branches"].estimates.mean.any(),
-    )
-    yield from genomes.opening()
-    if has_events:
-        yield from event_sections(samples, paint.reference)
-    if not samples.problem.is_parsimony:
+def _unmarked(subject: Subject) -> Iterator[Section]:
+    samples, problem = subject.samples, subject.problem
+    yield from karyotype_sections(subject)
+    if samples.statistics["branches"].estimates.mean.any():
+        yield from event_sections(samples, subject.paint.reference)
+    if not problem.is_parsimony:
         yield posterior_section(samples)
-    yield from genomes.details()
-    if samples.problem.has_scenarios and next(samples.batches()).totals[0]:
-        yield scenario_section(samples, paint)
-    for offer in registry().statistics:
-        if offer.plugin.name != "core" and (table := samples.statistics.get(offer.part.name)):
-            statistic = copy.copy(offer.part)
-            statistic.reference = paint.reference
+    if len(problem.tree) > 2:
+        tree = tree_plot(problem, branches(samples), subject.nodes)
+        yield Section("Branch lengths", "", [tree, branch_listing(samples, 2 * MOST_ROWS)])
+    yield from adjacency_sections(subject)
+    if problem.has_scenarios and next(samples.batches()).totals[0]:
+        yield scenario_section(samples, subject.paint)
+    for statistic in map(copy.copy, installed(from_the_core=False)):
+        if table := samples.statistics.get(statistic.name):
+            statistic.reference = subject.paint.reference
             yield _from_a_plugin(statistic, table)
     yield reliability(samples)
     yield from chain_sections(samples)
 
 
 def _from_a_plugin(statistic: Statistic, table: Table) -> Section:
-    parts: list[Part] = [table_listing(table, table.name, _MOST_ROWS)]
+    parts: list[Part] = [table_listing(table, table.name, MOST_ROWS)]
     if type(statistic).plot is not Statistic.plot:
         figure = Figure((WIDTH, 3.5), layout="constrained")
         try:

@@ -119,6 +119,8 @@ def _about_reading(samples: Samples) -> Iterator[str]:
         for name in ("kinds", "rings")
     )
     rings = {problem.tree.names[node]: 0.0 for node in problem.ancestors} | rings
+    if root_branch(problem):
+        del rings[problem.tree.names[0]]
     yield from problem.model.caveats(genomes, kinds, rings)
     yield from () if problem.is_parsimony else posterior.warnings(samples)
     if root_branch(problem):

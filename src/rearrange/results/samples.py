@@ -24,7 +24,7 @@ from rearrange.statistics.accumulator import Accumulator
 from rearrange.statistics.focus import Focus
 from rearrange.statistics.regions import Ancestor, ancestors
 from rearrange.statistics.sheets import Sheet, sheets
-from rearrange.statistics.survey import SURVEYED, Survey
+from rearrange.statistics.survey import Survey
 from rearrange.statistics.tables import Statistics
 
 if TYPE_CHECKING:
@@ -112,7 +112,7 @@ class Samples(Sequence[Solution]):
         if self._statistics is None:
             self._statistics = self._measure(None, self._store)
         if self._surveyed is None and not isinstance(self._store, Unkept) and self:
-            self._surveyed = self._statistics.with_deferred(SURVEYED, self._measure_surveyed)
+            self._surveyed = self._statistics.with_surveyed(self._measure_surveyed)
         return self._statistics if self._surveyed is None else self._surveyed
 
     def _measure(self, offered: Iterable[Statistic] | None, batches: Iterable[Draws]) -> Statistics:

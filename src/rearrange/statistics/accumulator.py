@@ -21,7 +21,7 @@ from rearrange.statistics.focus import Focus
 from rearrange.statistics.karyotypes import OfChromosomes
 from rearrange.statistics.moments import Moments
 from rearrange.statistics.stream import Measured, Stream
-from rearrange.statistics.tables import Statistics
+from rearrange.statistics.tables import SURVEYED, Statistics
 
 _SLICE_CELLS, _SLICE_DRAWS, _ENOUGH_DRAWS = 2**21, 4096, 200
 _GRACE_SECONDS = 0.5
@@ -30,10 +30,21 @@ _GRACE_SECONDS = 0.5
 Measurer = Callable[[Draws, int], list[Measured]]
 
 
-def installed() -> list[Statistic]:
-    """The statistics of the core, and then those of the plugins."""
-    offers = sorted(registry().statistics, key=lambda offer: offer.plugin.name != "core")
-    return [offer.part for offer in offers]
+def installed(from_the_core: bool = True) -> list[Statistic]:
+    """The statistics of the core, unless they are not wanted, and then those of the plugins."""
+    found, taken = [], set(SURVEYED)
+    for offer in sorted(registry().statistics, key=lambda offer: offer.plugin.name != "core"):
+        if offer.part.name in taken:
+            _warn(f"A second statistic '{offer.part.name}', of {offer.plugin}, is left out.")
+        elif from_the_core or offer.plugin.name != "core":
+            found.append(offer.part)
+        taken.add(offer.part.name)
+    return found
+
+
+def is_late() -> bool:
+    """Whether the time limit is so far past that nothing more is measured."""
+    return clock.now() > current().deadline + _GRACE_SECONDS
 
 
 def for_a_summary(problem: Problem, focus: Focus, draws: int, chains: int | None) -> "Accumulator":
@@ -76,9 +87,7 @@ class Accumulator:
         reference = (focus or Focus.usual(problem)).layout(problem)
         for statistic in map(copy.copy, installed() if offered is None else offered):
             statistic.reference = reference
-            if statistic.name in self._streams:
-                _warn(f"A second statistic '{statistic.name}' is left out.")
-            elif (names is None or statistic.name in names) and statistic.applies(problem):
+            if (names is None or statistic.name in names) and statistic.applies(problem):
                 stream = Stream(statistic, Moments(chains), seconds * current().effort)
                 self._streams[statistic.name] = stream
 
@@ -96,7 +105,7 @@ class Accumulator:
         draws, self._waiting = concatenated(self._waiting), []
         for begin in range(0, len(draws), size):
             part = draws[begin : begin + size]
-            late = self.draws > 0 and clock.now() > current().deadline + _GRACE_SECONDS
+            late = self.draws > 0 and is_late()
             self._hurried |= late
             for stream in self._streams.values():
                 stream.stopped |= late
@@ -147,11 +156,8 @@ class Accumulator:
                     table = stream.table(self._problem, marginals, status)
                     if table or stream.statistic.may_be_empty:
                         tables[name] = table
-                    if (
-                        table
-                        and seen < self.draws
-                        and not (marginals and table.estimates.exact.all())
-                    ):
+                    is_exact = marginals and table.estimates.exact.all()
+                    if table and seen < self.draws and not is_exact:
                         partial[f"Measured on the first {seen:,} draws"].append(name)
             elif self.draws and not stream.failure:
                 partial["Too costly without more --effort"].append(name)

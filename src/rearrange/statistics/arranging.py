@@ -62,7 +62,8 @@ def _runs(partners: Ints, entries: Ints) -> tuple[Ints, Ints, Bools]:
 
 def block_lengths(genome: Genome, reference: Layout) -> Floats:
     """The length that each block of `genome.order` has on the reference."""
-    return reference.weights.take(reference.places[np.abs(genome.order) - 1])
+    lengths: Floats = reference.weights[reference.places[np.abs(genome.order) - 1]]
+    return lengths
 
 
 def with_coordinates(genome: Genome, reference: Layout) -> Genome:

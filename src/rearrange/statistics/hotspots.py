@@ -43,11 +43,10 @@ def judged(breaks: Floats, widths: Floats) -> tuple[Floats, Floats]:
     sizes = widths + (np.median(widths[widths > 0]) if widths.any() else 1)
     low, high = 0.0, breaks.sum() / sizes.sum()
     for _ in range(50):  # The likelihood is greatest where the expected breaks add up to the seen.
-        means = (low + high) / 2 * sizes
+        rate = (low + high) / 2
+        means = rate * sizes
         expected = means / -np.expm1(-means)
-        low, high = (
-            (low, (low + high) / 2) if expected.sum() > breaks.sum() else ((low + high) / 2, high)
-        )
+        low, high = (low, rate) if expected.sum() > breaks.sum() else (rate, high)
     return expected, np.minimum(1, gammainc(breaks, means) / -np.expm1(-means))
 
 

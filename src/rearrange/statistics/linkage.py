@@ -47,7 +47,8 @@ def linkage_groups(found: Chromosomes, reference: Layout, threshold: float) -> I
     ranking = _longest_first(founders, weights)
     numbers = np.empty(len(sets), np.int32)
     numbers[ranking] = np.arange(len(ranking))
-    return numbers.take(founders)
+    groups: Ints = numbers[founders]
+    return groups
 
 
 def _longest_first(labels: Ints, weights: Floats) -> Ints:

@@ -18,17 +18,15 @@ from rearrange.interfaces.draws import Draws, Labelings, concatenated
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.reference import Layout
 from rearrange.interfaces.statistic import Statistic
-from rearrange.statistics.accumulator import slice_size
+from rearrange.statistics.accumulator import is_late, slice_size
 from rearrange.statistics.arranging import written_out
 from rearrange.statistics.chromosomes import chromosomes
 from rearrange.statistics.events import Events
 from rearrange.statistics.history import history_cost
 from rearrange.statistics.linkage import LinkageGroups, linkage_groups
+from rearrange.statistics.recurrence import Recurring
 from rearrange.statistics.representative import representative
 from rearrange.statistics.strips import replay_cost
-
-SURVEYED = (LinkageGroups.name, Events.name)
-"""The names of the tables that need a survey."""
 
 _MOST_DRAWS, _MOST_BYTES = 1000, 2**27
 
@@ -49,7 +47,9 @@ class Survey:
         if self.problem.ancestors:
             yield LinkageGroups(self.groups)
         if self.problem.has_scenarios:
-            yield Events(self.problem, self.reference, self._slices(), self.total)
+            yield Events(
+                lambda: Recurring(self.problem, self.reference, self._slices(), self.total)
+            )
 
     def all_draws(self) -> Iterable[Draws]:
         """The batches, which need not be read again if they have all been surveyed."""
@@ -81,11 +81,9 @@ class Survey:
         """As many as the limits on number, memory and work allow, and at least two."""
         taken: list[Draws] = []
         for batch in self.batches:
-            limits = (
-                _MOST_BYTES * len(batch) / batch.nbytes,
-                costs.SURVEY_BUDGET / self._cost(batch),
-            )
-            wanted = max(2, int(min(_MOST_DRAWS, *limits) * current().effort))
+            by_memory = _MOST_BYTES * len(batch) / batch.nbytes
+            most = min(_MOST_DRAWS, by_memory, costs.SURVEY_BUDGET / self._cost(batch))
+            wanted = max(2, int(most * max(1, current().effort)))
             taken.append(batch)
             if sum(map(len, taken)) >= wanted:
                 break
@@ -96,7 +94,7 @@ class Survey:
         size = slice_size(self.problem, draws, self._cost(draws))
         for begin in range(0, len(draws), size):
             yield draws[begin : begin + size]
-            if current().expired:
+            if is_late():
                 return
 
     def _cost(self, draws: Draws) -> float:
