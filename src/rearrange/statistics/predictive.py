@@ -13,7 +13,6 @@ import numpy as np
 from rearrange.arrays import START, Array, Ints, Random
 from rearrange.discovery.posterior import posterior_sampler
 from rearrange.genomes.arrangement import Arrangement
-from rearrange.genomes.block_order import read_out
 from rearrange.genomes.operations import applied
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.posterior import SITES, rate_name
@@ -92,6 +91,8 @@ def _with_sites(problem: Problem, root: Arrangement, sites: int, rng: Random) ->
 
 def _features(genomes: list[Ints]) -> Array:
     """The `_FEATURES`. The first three are summed over neighbouring genomes of the list."""
+    from rearrange.genomes.block_order import read_out
+
     counts = np.zeros(len(_FEATURES))
     for one, other in pairwise(genomes):
         order = read_out(one[None])[0][0]

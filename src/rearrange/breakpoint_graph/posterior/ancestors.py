@@ -10,6 +10,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import gammaln
 
 from rearrange.arrays import TELOMERE, Floats, Ints, Random
 from rearrange.breakpoint_graph.posterior.karyotype import rejoin
@@ -26,19 +27,26 @@ class Surroundings(NamedTuple):
     """The neighbours of one ancestor, which stand still while it walks."""
 
     genomes: Ints
-    """By node."""
-    neighbours: Ints
     log_chances: Floats
-    """By neighbour: the logarithm of the expected number of times that one DCJ is on its edge."""
+    """By neighbour: the logarithm of the expected number of times that one DCJ is on the way."""
     log_trees: Floats
     """By size k: the logarithm of k^(k-2) / (k-1)!."""
     lists: Ints
     """Four rows of workspace, by extremity."""
 
+    @classmethod
+    def empty(cls, neighbours: int, extremities: int) -> "Surroundings":
+        """With room for so many."""
+        sizes = np.arange(extremities + 2).clip(1)
+        log_trees = (sizes - 2) * np.log(sizes) - gammaln(sizes)
+        genomes, lists = (np.zeros((rows, extremities), np.int64) for rows in (neighbours, 4))
+        return cls(genomes, np.zeros(neighbours), log_trees, lists)
+
 
 @internal
 def wander(
     genome: Ints,
+    twin: Ints,
     around: Surroundings,
     steps: int,
     sharpness: float,
@@ -46,14 +54,14 @@ def wander(
     tilt: float,
     rng: Random,
 ) -> float:
-    """Move `genome`, and give the gain in the logarithm of the stand-in, without the `tilt`
-    towards `reference`: that is the same in the target."""
-    genomes, neighbours = around.genomes, around.neighbours
+    """Move `genome` and its `twin`, which may be itself, where they agree. Gives the gain in the
+    logarithm of the stand-in, which has a `tilt` towards `reference`."""
+    genomes = around.genomes
     disputed, telomeres, flags = around.lists[0], around.lists[1], around.lists[2]
     extremities, disputes, ends = len(genome), 0, 0
     for x in range(extremities):
-        low = high = genomes[neighbours[0], x]
-        for node in neighbours:
+        low = high = genomes[0, x]
+        for node in range(1, len(genomes)):
             low, high = min(low, genomes[node, x]), max(high, genomes[node, x])
         disputed[disputes], telomeres[ends], flags[x] = x, x, (low != high) + 2 * (low < 0)
         disputes, ends = disputes + (low != high), ends + (low < 0)
@@ -64,7 +72,7 @@ def wander(
             x = disputed[int(rng.random() * disputes)]
         way, y = rng.random(), x
         if way < _TOWARDS:
-            far = genomes[neighbours[int(rng.random() * len(neighbours))]]
+            far = genomes[int(rng.random() * len(genomes))]
             y = _reached(genome, far, x, int(-math.log2(1 - rng.random())))
         elif way > _TOWARDS + _TO_TELOMERE:
             y = int(rng.random() * (extremities + 1)) - 1
@@ -73,17 +81,20 @@ def wander(
         if y == x or y == genome[x]:
             continue
         a, b, c, d = x, genome[x], y, genome[y] if y >= 0 else TELOMERE
+        if twin[a] != b or (c >= 0 and twin[c] != d):
+            continue
         change = pull = 0.0
         for side in range(2):  # Apply the operation, then undo it.
             sign = 2 * side - 1
             change += sign * sharpness * _log_weight(genome, around, (a, b, c, d))
             pull += sign * math.log(_chance(genome, around, disputes, ends, (a, b, c, d)))
             for z in (a, b, c, d):
-                pull -= sign * tilt * (z >= 0 and genome[z] != reference[z])
+                change -= sign * tilt * (z >= 0 and genome[z] != reference[z])
             rejoin(genome, a, b, c, d)
             b, c = c, b
         if math.log(1 - rng.random()) < change + pull:
             rejoin(genome, a, b, c, d)
+            rejoin(twin, a, b, c, d)
             gain += change
     return gain
 
@@ -112,8 +123,8 @@ def _chance(
         chance = (1 - _TOWARDS - _TO_TELOMERE) / (len(genome) + 1)
         if y >= 0 and flags[y] & 2:
             chance += _TO_TELOMERE / ends
-        for node in around.neighbours:
-            z, share = around.genomes[node, x], _TOWARDS / len(around.neighbours)
+        for node in range(len(around.genomes)):
+            z, share = around.genomes[node, x], _TOWARDS / len(around.genomes)
             for _ in range(_HOPS):
                 share /= 2
                 chance += share * (z == y)
@@ -129,8 +140,8 @@ def _chance(
 def _log_weight(genome: Ints, around: Surroundings, step: tuple[int, int, int, int]) -> float:
     """The part of the stand-in that comes from the components of these extremities."""
     total, seen = 0.0, around.lists[3]
-    for index in range(len(around.neighbours)):
-        far = around.genomes[around.neighbours[index]]
+    for index in range(len(around.genomes)):
+        far = around.genomes[index]
         for x in step:
             if x >= 0:
                 seen[x] = 0

@@ -18,7 +18,7 @@ from rearrange.interfaces.posterior import SITES
 from rearrange.interfaces.sampler import Chain
 from rearrange.samplers.posterior.priors import named_rates
 
-_TUNING_STEPS = 20, 40, 60
+_TUNING_STEPS = 20, 40, 100
 
 
 class Histories(Chain[State]):
@@ -97,15 +97,9 @@ class Histories(Chain[State]):
     def _tuned(self, budget: Budget, rng: Random) -> Schedule:
         weighing, state = self.weighing, self.start(0, rng)
         jumps = jumps_between(self.labelings, weighing.parents)
-        lengths = state.history.lengths.astype(float)
-        schedule = Schedule.of(
-            lengths,
-            weighing.parents,
-            weighing.problem.ancestors,
-            jumps,
-            bool(self.labelings.min() < 0),
-        )
-        stepper, tallies = Stepper(weighing, self.labelings[0]), np.zeros((len(schedule.rows), 4))
+        linear = bool(self.labelings.min() < 0)
+        schedule = Schedule.of(weighing.problem, state.history.lengths, linear, jumps)
+        stepper, tallies = Stepper(weighing, self.labelings[0]), np.zeros((len(schedule.table), 3))
         for steps in _TUNING_STEPS:
             moves, count = schedule.moves(costs.POSTERIOR_MOVES_SHARE * self.cost)
             for _ in range(steps):

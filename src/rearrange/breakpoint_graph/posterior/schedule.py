@@ -1,9 +1,9 @@
 """How often each move is tried. A short run sets that before any draw is made."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator
 from itertools import product
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from attrs import evolve, frozen
@@ -11,97 +11,128 @@ from attrs import evolve, frozen
 from rearrange import costs
 from rearrange.arrays import Floats, Ints
 from rearrange.breakpoint_graph.posterior.moves import (
+    ENDINGS,
     GAIN,
+    SHARE,
+    STEPS,
     JUMP,
+    PLACE,
+    SORT,
     SPENT,
     TRIED,
+    TWIN_WALK,
     WALK,
     WINDOW,
     Moves,
 )
+from rearrange.breakpoint_graph.posterior.relabeling import Jumps
+from rearrange.interfaces.problem import Problem
 
-_WORK_SHARES = {WINDOW: 0.3, WALK: 0.6, JUMP: 0.1}
-_SHARES = 0.1, 0.4, 1
+_WORK_SHARES = {WINDOW: 0.25, WALK: 0.45, TWIN_WALK: 0.1, JUMP: 0.2}
+_SHARES = 0.15, 1
 """Of the components around an ancestor that moves: how many are redrawn though they need not be."""
+_SHORT_EDGE, _LONG_BRIDGE = 8, 15
+"""The longest edge whose ends walk together, and the longest bridge that has just one ending."""
+
+
+class _Move(NamedTuple):
+    """A row of `Moves.table`, and two more numbers."""
+
+    sort: int
+    place: int
+    span: float
+    share: float
+    endings: bool
+    steps: float
+    size: float
+    """About how many operations it redraws."""
+    length: float
+    """How many there are at its place."""
 
 
 @frozen(eq=False)
 class Schedule:
     """The moves, each with its share of the work."""
 
-    rows: Floats
-    """The columns of `Moves.table` after the first."""
+    table: Floats
     sizes: Floats
-    """About how many operations each move redraws."""
     places: Floats
     """The share of its sort's work that goes to its edge or node."""
     merits: Floats
     seconds: Floats
     """The nominal cost of one try."""
-    jumps: tuple[Ints, Ints]
+    jumps: Jumps
 
     @classmethod
-    def of(
-        cls,
-        lengths: Floats,
-        parents: Ints,
-        ancestors: Sequence[int],
-        jumps: tuple[Ints, Ints],
-        linear: bool,
-    ) -> Self:
-        """Moves at every scale, for edges of about these lengths and for genomes that are
-        `linear` or not."""
-        rows: list[tuple[float, ...]] = []
-
-        def add(
-            sort: int, place: int, extent: float, share: float, size: float, length: float
-        ) -> None:
-            for several in range(1 + (share == 1 and size > 15)):
-                rows.append((sort, place, extent, share, several, size, length))
-
-        for edge, length in enumerate((lengths + 1).tolist()):
-            add(WINDOW, edge, math.inf, 1, length, length)
-            for level in range(int(math.log(length / 2, 2.5)) + 1):
-                span = length / 2.5**level
-                for share in (1, 0.3, 0.1, 0.03, *(-0.2, -0.06) * linear):
-                    if 2 < (size := span * abs(share)) < length:
-                        add(WINDOW, edge, span if level else math.inf, share, size, length)
-        for node in ancestors:
-            length = 1 + lengths[node - 1] * (node > 0) + lengths[parents[1:] == node].sum()
-            for steps, share in product((2 + length / 8, 4 + length / 2, 8 + 2 * length), _SHARES):
-                add(WALK, node, steps, share, length, length)
-        for share in _SHARES if len(jumps[0]) else ():
-            add(JUMP, -2, 0, share, lengths.mean() + 1, 1)
-        table = np.array(rows)
-        sizes, places = table[:, 5], table[:, 6]
-        return cls(table[:, :5], sizes, places, sizes, 1e-6 * (5 + sizes + sizes**2 / 20), jumps)
+    def of(cls, problem: Problem, lengths: Ints, linear: bool, jumps: Jumps) -> Self:
+        """Moves at every scale, for edges of about these lengths and genomes that are `linear`."""
+        moves = [*_windows(lengths + 1, linear), *_walks(problem, lengths + 1)]
+        for share in _SHARES if len(jumps.rows) else ():
+            moves.append(_Move(JUMP, 0, math.inf, share, False, 0, lengths.mean() + 1, 1))
+        long = (move for move in moves if move.share == 1 and move.size > _LONG_BRIDGE)
+        rows = np.array([*moves, *(move._replace(endings=True) for move in long)])
+        sizes, places = rows[:, -2], rows[:, -1]
+        seconds = costs.BRIDGE_UNIT * (1_000 + 150 * sizes + 7 * sizes**2)
+        return cls(rows[:, :-2].copy(), sizes, places, sizes, seconds, jumps)
 
     def without_ancestors(self) -> Self:
         """The moves that leave every ancestor as it is."""
-        return evolve(self, places=self.places * (self.rows[:, 0] == WINDOW))
+        return evolve(self, places=self.places * (self.table[:, SORT] == WINDOW))
 
     def moves(self, seconds: float) -> tuple[Moves, int]:
         """The moves for the kernel, and how many of them take this long."""
-        sorts, shares = self.rows[:, 0], np.zeros(len(self.rows))
-        weights = self.places * self._by_place(self.merits)
+        shares = self.places * self._by_place(self.merits)
         for sort, share in _WORK_SHARES.items():
-            shares[sorts == sort] = (
-                share * weights[sorts == sort] / (weights[sorts == sort].sum() or 1)
-            )
+            own = self.table[:, SORT] == sort
+            shares[own] *= share / (shares[own].sum() or 1)
         tries = np.cumsum(shares / shares.sum() / self.seconds)
-        table = np.column_stack([tries / tries[-1], self.rows])
-        return Moves(table, np.zeros((len(table), 4)), *self.jumps), math.ceil(seconds * tries[-1])
+        moves = Moves(self.table, tries / tries[-1], np.zeros((len(tries), 3)), self.jumps)
+        return moves, math.ceil(seconds * tries[-1])
 
     def tuned(self, tallies: Floats) -> Self:
         """Give the work to the moves that did most with it. None is left without."""
         tried = tallies[:, TRIED] + 1
         seconds = (costs.BRIDGE_UNIT * tallies[:, SPENT] + self.seconds) / tried
-        yields = (tallies[:, GAIN] / tried / seconds) ** 1.5
-        merits = 0.75 * self._by_place(yields) + 0.25 * self._by_place(self.sizes)
+        # Few tries tell little, so like moves at other places count too.
+        scales = np.log2(np.column_stack([self.sizes, 1 + self.table[:, STEPS] / self.sizes])).round()
+        likeness = np.column_stack([self.table[:, [SORT, SHARE, ENDINGS]], scales])
+        _, pool = np.unique(likeness, axis=0, return_inverse=True)
+        gains, spent = (each + np.bincount(pool, each)[pool] / 2 for each in (tallies[:, GAIN], tried * seconds))
+        yields = (gains / spent) ** 1.5
+        usual = np.where(self.table[:, SORT] == WINDOW, self.sizes, 1.0)
+        merits = 0.75 * self._by_place(yields) + 0.25 * self._by_place(usual)
         return evolve(self, merits=merits, seconds=seconds)
 
     def _by_place(self, values: Floats) -> Floats:
-        """Values as shares among the moves of one edge or node."""
-        _, place = np.unique(3 * self.rows[:, 1] + self.rows[:, 0], return_inverse=True)
+        """Values as shares among the moves of one sort at one edge or node."""
+        keys = len(_WORK_SHARES) * self.table[:, PLACE] + self.table[:, SORT]
+        _, place = np.unique(keys, return_inverse=True)
         shares: Floats = values / np.bincount(place, values)[place].clip(1e-300)
         return shares
+
+
+def _spans(length: float) -> list[tuple[float, float]]:
+    """Durations of windows, from the whole edge down, each with the operations that it holds."""
+    levels = range(1, int(math.log(length / 2, 2.5)) + 1)
+    return [(math.inf, length), *((length / 2.5**level,) * 2 for level in levels)]
+
+
+def _windows(lengths: Ints, linear: bool) -> Iterator[_Move]:
+    shares = 1, 0.3, 0.1, *(-0.2, -0.06) * linear
+    for edge, length in enumerate(lengths.tolist()):
+        for (span, size), share in product(_spans(length), shares):
+            if share == 1 or size * abs(share) > 2:
+                yield _Move(WINDOW, edge, span, share, False, 0, size * abs(share), length)
+
+
+def _walks(problem: Problem, lengths: Ints) -> Iterator[_Move]:
+    tree, free = problem.tree, set(problem.ancestors)
+    for node in problem.ancestors:
+        edges = [edge - 1 for edge in (node, *tree.children[node]) if edge]
+        longest, total = lengths[edges].max(), lengths[edges].sum()
+        twins = tree.parents[node] in free and lengths[node - 1] <= _SHORT_EDGE
+        for sort, (span, size), share in product(
+            (WALK, TWIN_WALK)[: 1 + twins], _spans(longest), _SHARES
+        ):
+            for steps in (4 + size, 8 + 4 * size) if span > 3 else ():
+                yield _Move(sort, node, span, share, False, steps, size, total)

@@ -1,18 +1,21 @@
 """First states, too short and too long, and the best labelings that chains jump between."""
 
 from collections.abc import Iterator
+from itertools import islice
 
 import numpy as np
 from attrs import evolve
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from rearrange import costs
 from rearrange.arrays import Floats, Ints, Random
 from rearrange.breakpoint_graph.posterior import kinds as dcj
 from rearrange.breakpoint_graph.posterior.bridge import Window, Workspace, bridge
 from rearrange.breakpoint_graph.posterior.guide import SORTING, Guide
 from rearrange.breakpoint_graph.posterior.history import History
 from rearrange.breakpoint_graph.posterior.karyotype import Rates
+from rearrange.breakpoint_graph.posterior.relabeling import Jumps
 from rearrange.breakpoint_graph.posterior.sites import resized
 from rearrange.breakpoint_graph.posterior.weighing import State, Weighing
 from rearrange.engine.choosing import prepared
@@ -23,7 +26,7 @@ from rearrange.interfaces.budget import Budget, current
 from rearrange.interfaces.sampler import Improved
 from rearrange.interfaces.target import Parsimony
 
-_LABELINGS, _LABELING_SECONDS = 128, 2.0
+_LABELINGS, _PAIRS = 128, 1_000
 
 
 def best_labelings(weighing: Weighing, budget: Budget, rng: Random) -> tuple[Ints, int, int]:
@@ -41,7 +44,7 @@ def best_labelings(weighing: Weighing, budget: Budget, rng: Random) -> tuple[Int
     solutions = prepared(plain, budget, rng)
     while True:
         try:
-            draws = unjudged_draws(solutions, _LABELINGS, rng, 2, 2, _LABELING_SECONDS)
+            draws = unjudged_draws(solutions, _LABELINGS, rng, 2, 2, costs.POSTERIOR_LABELINGS_BUDGET)
             break
         except Improved as better:
             solutions = better.solutions
@@ -51,16 +54,19 @@ def best_labelings(weighing: Weighing, budget: Budget, rng: Random) -> tuple[Int
     return genomes, solutions.score, solutions.lower_bound
 
 
-def jumps_between(labelings: Ints, parents: Ints) -> tuple[Ints, Ints]:
-    """The `jumps` and `jump_bounds` of `Moves`: the clusters in which labelings differ."""
+def jumps_between(labelings: Ints, parents: Ints) -> Jumps:
+    """The clusters in which labelings differ."""
     found = {}
-    for at in range(1, len(labelings)):
-        for other in {0, at - 1, at // 2}:
-            for rows in _clusters(labelings[at], labelings[other], parents):
+    distinct = [*{each.tobytes(): each for each in labelings}.values()]
+    pairs = (pair for gap in range(1, len(distinct)) for pair in zip(distinct, distinct[gap:], strict=False))
+    for one, other in islice(pairs, _PAIRS):
+        current().check()
+        for rows in _clusters(one, other, parents):
+            if len(rows) > 4:  # A walk finds one operation at one ancestor by itself.
                 rows[:, 2:] = rows[:, 2:] if rows[0, 2] < rows[0, 3] else rows[:, :1:-1]
                 found[rows.tobytes()] = rows
     bounds = np.cumsum([0, *map(len, found.values())])
-    return np.concatenate([np.zeros((0, 4), np.int64), *found.values()]), bounds
+    return Jumps(np.concatenate([np.zeros((0, 4), np.int64), *found.values()]), bounds)
 
 
 def _clusters(one: Ints, other: Ints, parents: Ints) -> Iterator[Ints]:

@@ -114,7 +114,9 @@ class Weighing:
     def _log_root(self, genome: Ints, sizes: Ints) -> float:
         sites, regular = int(sizes.sum()), self.process.regular
         rates = self.process.rates(np.ones(len(self.process.names)), sites, 0.0)
-        allowed = {dcj.ANY: 1, dcj.LINEAR: 1 / 2, dcj.CIRCLE: (sites + 1) / (4 * sites)}[regular]
+        # The prior's chance of such chromosomes, up to a constant where they are a pair's.
+        given = regular == dcj.CIRCLE or self.problem.kind == "pairwise"
+        allowed = (sites + 1) / (4 * sites) if given else 1 / 2 if regular == dcj.LINEAR else 1
         weight = log_root(Karyotype.empty(sizes), genome, rates, self.stationary)
         return weight - (0 if self.stationary else math.log(allowed))
 
