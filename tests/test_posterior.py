@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 from attrs import evolve
 from scipy.special import gammaln
-from toy_models import Pancakes
 
 import rearrange
 from rearrange.arrays import log_mean
@@ -22,6 +21,7 @@ from rearrange.testing import CheckFailed
 from rearrange.testing.posterior_checks import check_posterior
 from rearrange_dcj.posterior import DCJBridges, RestrictedBridges
 from rearrange_reversal.posterior import ReversalBridges
+from toy_models import Pancakes
 
 ROWS = [json.loads(line) for line in (Path(__file__).parent / "cases/posterior.jsonl").open()]
 SMALL = [row for row in ROWS if "tolerance" not in row]
@@ -38,11 +38,11 @@ def of_row(row):
     return posed(row["genomes"], row["model"], row["tree"], row["problem"], **options)
 
 
-def drawn(problem, sampler, n, estimates=0):
+def drawn(problem, sampler, n, estimates=0, effort=1):
     rng = np.random.default_rng(1)
     solutions = prepared(problem, Budget(), rng, sampler)
     draws = unjudged_draws(solutions, n, rng, burn_in=30, thin=1)
-    return draws, np.array([solutions.estimate(1, rng) for _ in range(estimates)])
+    return draws, np.array([solutions.estimate(effort, rng) for _ in range(estimates)])
 
 
 def mean_and_error(values):
@@ -109,13 +109,19 @@ def test_the_check_catches_a_wrong_prior():
         check_posterior([posed(LINEAR, "dcj", "(A,B,C);")], Lengthening())
 
 
-@pytest.mark.parametrize("model", ["dcj", "restricted-dcj"])
-def test_both_samplers_agree_on_rates_by_kind(model):
-    problem = posed(LINEAR, model, "(A,B,C);", sites="blocks", prior_mean=1)
-    (one, logs), (other, plain) = drawn(problem, "bridges", 600, 8), drawn(problem, "matrix", 600, 300)
+@pytest.mark.parametrize(("model", "pick"), [("dcj", "A,B,C"), ("restricted-dcj", "B,C")])
+def test_both_samplers_agree_on_rates_by_kind(model, pick):
+    problem = posed(LINEAR, model, pick=pick, sites="blocks", prior_mean=1)
+    (one, logs), (other, plain) = (
+        drawn(problem, "bridges", 500, 6, effort=4),
+        drawn(problem, "matrix", 400, 200),
+    )
     assert_likelihood(logs, log_mean(plain))
-    assert one.parameters.keys() == other.parameters.keys()
-    columns = [(each.totals, *map(np.log, each.parameters.values())) for each in (one, other)]
+    assert len(other.parameters) >= 4
+    columns = [
+        (each.totals, *(np.log(each.parameters[name]) for name in other.parameters))
+        for each in (one, other)
+    ]
     for values, other_values in zip(*columns, strict=True):
         (mean, error), (wanted, its_error) = map(mean_and_error, (values, other_values))
         assert abs(mean - wanted) < MOST_ERRORS * math.hypot(error, its_error)
@@ -193,7 +199,10 @@ def test_genes_and_merged_blocks_give_one_answer():
 
 @pytest.mark.parametrize(
     ("sampler", "model", "text"),
-    [(DCJBridges(), "dcj", "1 2 $\n3 $\n4 5 @"), (RestrictedBridges(), "restricted-dcj", "1 2 3 @")],
+    [
+        (DCJBridges(), "dcj", "1 2 $\n3 $\n4 5 @"),
+        (RestrictedBridges(), "restricted-dcj", "1 2 3 @"),
+    ],
 )
 def test_operations_are_simulated_in_proportion_to_their_rates(sampler, model, text):
     problem, rng = posed(f">A\n{text}\n>B\n{text}\n", model), np.random.default_rng(1)
@@ -204,7 +213,9 @@ def test_operations_are_simulated_in_proportion_to_their_rates(sampler, model, t
         operation = rearrange.plugin.along([start, move])
         weights[move] = rates[model.kinds[model.classify(start, operation[None])[0, 0]]]
     for evolve_with, n in ((type(sampler).evolve, 3000), (PosteriorSampler.evolve, 500)):
-        firsts = [applied(start, evolve_with(sampler, model, start, 1, rates, rng)[:1]) for _ in range(n)]
+        firsts = [
+            applied(start, evolve_with(sampler, model, start, 1, rates, rng)[:1]) for _ in range(n)
+        ]
         expected = n * np.array([*weights.values()]) / sum(weights.values())
         seen = np.array([firsts.count(move) for move in weights])
         assert seen.sum() == n

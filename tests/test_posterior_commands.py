@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-from running_cli import run
 
 import rearrange
+from running_cli import run
 
 QUARTET = ">A\n1 2 3 4 $\n>B\n1 2 3 -4 $\n>C\n-2 -1 3 4 $\n>D\n-2 -1 -3 4 $\n"
 PLAIN = "--sites", "blocks", "--rates", "equal"
@@ -58,7 +58,16 @@ def test_the_predictive_check_sees_too_many_short_inversions():
 
 
 def test_a_run_folder_is_the_same_on_two_cores_and_after_resuming(quartet, tmp_path):
-    options = "sample", quartet, "-m", "dcj", "--problem", "median-scenario", "--target", "posterior"
+    options = (
+        "sample",
+        quartet,
+        "-m",
+        "dcj",
+        "--problem",
+        "median-scenario",
+        "--target",
+        "posterior",
+    )
     one = rearrange.sample(
         rearrange.read_genomes(quartet), "dcj", problem="median-scenario", target="posterior",
         n=40, burn_in=20, thin=1, seed=1,
@@ -80,7 +89,9 @@ def test_likelihoods_prefer_the_tree_that_groups_like_genomes(quartet, tmp_path)
     worse, better = run(*options, "--json").json
     assert (worse["score"], better["score"], better["log_bayes_factor"]) == (4, 3, 0)
     assert worse["log_bayes_factor"] == worse["log_likelihood"] - better["log_likelihood"] < -1
-    estimated = run(*options, "--json", "--sampler", "bridges", "--precision", 0.2, "--seed", 1).json
+    estimated = run(
+        *options, "--json", "--sampler", "bridges", "--precision", 0.2, "--seed", 1
+    ).json
     for exact, row in zip((worse, better), estimated, strict=True):
         low, high = row["interval"]
         assert abs(row["log_likelihood"] - exact["log_likelihood"]) < high - low < 1

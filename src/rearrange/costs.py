@@ -128,6 +128,8 @@ BRIDGE_UNIT = 7e-9
 POSTERIOR_MOVES_SHARE = 0.8
 """The share of a step that goes to the history, beside the parameters."""
 POSTERIOR_WARM_UP_STEPS = 60_000
+POSTERIOR_LABELINGS_BUDGET = 2
+"""For drawing the parsimonious labelings that chains start from and jump between."""
 
 
 def posterior_step(blocks: int, nodes: int, score: int) -> float:

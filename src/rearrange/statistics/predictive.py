@@ -7,6 +7,7 @@ operations. A few features of the block orders are counted in those and in the d
 import zlib
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import fmean
 
 import numpy as np
 
@@ -37,8 +38,8 @@ class Predictive(Statistic):
         return not problem.is_parsimony
 
     def cost(self, problem: Problem, draws: Draws) -> float:
-        sites = max(_sites(problem, draws[row : row + 1]) for row in range(min(len(draws), 50)))
-        return len(problem.tree) * (3e-4 + 1e-7 * sites) + 5e-9 * sites * draws.totals.mean()
+        sites = fmean(_sites(problem, draws[row : row + 1]) for row in range(min(len(draws), 20)))
+        return len(problem.tree) * (3e-4 + 1e-7 * sites) + 3e-9 * sites * float(draws.totals.mean())
 
     def measure(self, problem: Problem, draws: Draws) -> tuple[Sequence[Key], Array]:
         observed = _features([genome.partners for _, genome in sorted(problem.known.items())])
@@ -54,7 +55,10 @@ class Predictive(Statistic):
 def _sites(problem: Problem, draw: Draws) -> int:
     assert isinstance(problem.target, Posterior)
     if SITES in draw.parameters:
-        return int(draw.parameters[SITES][0])
+        # Past this, hardly a site breaks twice, and more would only take longer.
+        return min(
+            int(draw.parameters[SITES][0]), len(problem.blocks) + 16 * int(draw.totals[0]) ** 2
+        )
     sites = problem.target.sites
     return sites if isinstance(sites, int) else len(problem.blocks)
 

@@ -13,12 +13,12 @@ from rearrange.arrays import Floats, Ints
 from rearrange.breakpoint_graph.posterior.moves import (
     ENDINGS,
     GAIN,
-    SHARE,
-    STEPS,
     JUMP,
     PLACE,
+    SHARE,
     SORT,
     SPENT,
+    STEPS,
     TRIED,
     TWIN_WALK,
     WALK,
@@ -94,10 +94,14 @@ class Schedule:
         tried = tallies[:, TRIED] + 1
         seconds = (costs.BRIDGE_UNIT * tallies[:, SPENT] + self.seconds) / tried
         # Few tries tell little, so like moves at other places count too.
-        scales = np.log2(np.column_stack([self.sizes, 1 + self.table[:, STEPS] / self.sizes])).round()
+        scales = np.log2(
+            np.column_stack([self.sizes, 1 + self.table[:, STEPS] / self.sizes])
+        ).round()
         likeness = np.column_stack([self.table[:, [SORT, SHARE, ENDINGS]], scales])
         _, pool = np.unique(likeness, axis=0, return_inverse=True)
-        gains, spent = (each + np.bincount(pool, each)[pool] / 2 for each in (tallies[:, GAIN], tried * seconds))
+        gains, spent = (
+            each + np.bincount(pool, each)[pool] / 2 for each in (tallies[:, GAIN], tried * seconds)
+        )
         yields = (gains / spent) ** 1.5
         usual = np.where(self.table[:, SORT] == WINDOW, self.sizes, 1.0)
         merits = 0.75 * self._by_place(yields) + 0.25 * self._by_place(usual)

@@ -44,7 +44,9 @@ def best_labelings(weighing: Weighing, budget: Budget, rng: Random) -> tuple[Int
     solutions = prepared(plain, budget, rng)
     while True:
         try:
-            draws = unjudged_draws(solutions, _LABELINGS, rng, 2, 2, costs.POSTERIOR_LABELINGS_BUDGET)
+            draws = unjudged_draws(
+                solutions, _LABELINGS, rng, 2, 2, costs.POSTERIOR_LABELINGS_BUDGET
+            )
             break
         except Improved as better:
             solutions = better.solutions
@@ -58,7 +60,11 @@ def jumps_between(labelings: Ints, parents: Ints) -> Jumps:
     """The clusters in which labelings differ."""
     found = {}
     distinct = [*{each.tobytes(): each for each in labelings}.values()]
-    pairs = (pair for gap in range(1, len(distinct)) for pair in zip(distinct, distinct[gap:], strict=False))
+    pairs = (
+        pair
+        for gap in range(1, len(distinct))
+        for pair in zip(distinct, distinct[gap:], strict=False)
+    )
     for one, other in islice(pairs, _PAIRS):
         current().check()
         for rows in _clusters(one, other, parents):
