@@ -89,7 +89,7 @@ CIRCLES = ">A\n1 2 3 @\n>B\n1 3 2 @\n>C\n1 -2 3 @\n>D\n1 -3 2 @\n"
         (DCJBridges(), "dcj", LINEAR, "((A,B),(C,D));"),
         (RestrictedBridges(), "restricted-dcj", LINEAR, "((A,B),C,D);"),
         (RestrictedBridges(), "restricted-dcj", CIRCLES, "(A,B,C,D);"),
-        (ReversalBridges(), "reversal", CIRCLES.replace("@", "$"), "((A,B)C,D);"),
+        (ReversalBridges(), "reversal", CIRCLES.replace("@", "$"), "((A,B),C,D);"),
         (Matrix(), "restricted-dcj", LINEAR, "((A,B)C,D);"),
         (Matrix(), Pancakes(), CIRCLES.replace("@", "$"), "((A,B),C);"),
     ],
