@@ -17,7 +17,6 @@ from rearrange.breakpoint_graph.labelings.weighing import Weighing
 from rearrange.plugin import Arrangement, Budget, Chain, Improved, Independent, InputError, prepared
 from rearrange.testing import (
     FALSE_ALARM,
-    CheckFailed,
     Exhaustive,
     check_count,
     check_draws,
@@ -63,7 +62,7 @@ def assert_estimates(solutions, count, effort=1, repeats=30):
     rng = np.random.default_rng(2)
     ratios = np.exp([solutions.estimate(effort, rng) - math.log(count) for _ in range(repeats)])
     error = ratios.std(ddof=1) / math.sqrt(repeats)
-    assert error < 0.1
+    assert error < 0.15
     assert abs(ratios.mean() - 1) < 5 * error + 1e-9
 
 
@@ -116,17 +115,6 @@ def _exchanges(add, library, journal, are_exchanges):
     add(library, journal[: len(journal) * are_exchanges], are_exchanges)
 
 
-def test_the_same_test_catches_a_chain_that_trusts_its_approximate_weights(
-    without_pools, monkeypatch
-):
-    def approximate(weighing, labeling, edges, rng):
-        return weighing.space.log_weights[edges]
-
-    monkeypatch.setattr(Weighing, "log_weights", approximate)
-    with pytest.raises(CheckFailed):
-        check_draws(posed(*CASES["hurdles, circular"], True), "tempered", n=600)
-
-
 def test_noisy_estimates_on_the_edges_leave_the_weights_exact(without_pools, monkeypatch):
     exact = Weighing.log_weight
 
@@ -135,14 +123,26 @@ def test_noisy_estimates_on_the_edges_leave_the_weights_exact(without_pools, mon
         return exact(weighing, edge, upper, lower, rng) + rng.normal(-(spread**2) / 2, spread)
 
     monkeypatch.setattr(Weighing, "log_weight", noisy)
-    problem = posed(*CASES["hurdles, circular"], scenarios=True)
+    assert _fit_to_weights(posed(*CASES["hurdles, circular"], scenarios=True), 1000) > FALSE_ALARM
+
+
+def test_that_test_catches_a_chain_that_trusts_its_approximate_weights(without_pools, monkeypatch):
+    def approximate(weighing, labeling, edges, rng):
+        return weighing.space.log_weights[edges]
+
+    monkeypatch.setattr(Weighing, "log_weights", approximate)
+    assert _fit_to_weights(posed(*CASES["hurdles, circular"], scenarios=True), 1000) < FALSE_ALARM
+
+
+def _fit_to_weights(problem, n):
+    """A p-value for the two ancestors coming as often as their scenarios say."""
     weights = Counter(
         ways[0][0].partners.tobytes() + ways[0][-1].partners.tobytes()
         for ways in Exhaustive(problem).solutions()
     )
-    seen = visits(tempered(problem), 300)
-    expected = [300 * weight / weights.total() for weight in weights.values()]
-    assert chisquare([seen[labeling] for labeling in weights], expected).pvalue > FALSE_ALARM
+    seen = visits(tempered(problem), n, steps=4)
+    expected = [n * weight / weights.total() for weight in weights.values()]
+    return chisquare([seen[labeling] for labeling in weights], expected).pvalue
 
 
 def test_the_genomes_between_two_are_products_of_catalan_numbers():

@@ -9,12 +9,10 @@ import numpy as np
 
 from rearrange.arrays import TELOMERE, Bools, Floats, Ints, Random
 from rearrange.breakpoint_graph.labelings.exchanges import (
-    Exchange,
-    fits,
     joining,
     list_pivots,
-    rise_to,
-    write,
+    spread,
+    write_all,
 )
 from rearrange.breakpoint_graph.labelings.rewriting import (
     EXCESS,
@@ -29,7 +27,7 @@ from rearrange.breakpoint_graph.labelings.rewriting import (
 )
 from rearrange.breakpoint_graph.labelings.topology import Karyotype, Topology
 from rearrange.breakpoint_graph.labelings.weights import Weights
-from rearrange.jit import internal_inlined, wide
+from rearrange.jit import internal, internal_inlined, wide
 from rearrange.kernels import below, kernel
 
 _ANYWHERE, _AMONG_PIVOTS = 0.02, 0.2
@@ -74,33 +72,8 @@ def _partner(
     return TELOMERE
 
 
-@internal_inlined
-def _spread(
-    labeling: Ints, topology: Topology, node: int, move: Exchange, members: Ints, rng: Random
-) -> tuple[int, int]:
-    """List the ancestors that make the exchange, each with the one that passed it on. Returns their
-    number, and the rise of the DCJ distances around them."""
-    chance = min(1.0, 0.5 + rng.random()) if rng.random() < _SPREADING else 0.0
-    members[0, 0] = members[0, 1] = node
-    count, done, rise = 1, 0, 0
-    while done < count:
-        member, before = members[done, 0], members[done, 1]
-        done += 1
-        for slot in range(topology.first[member], topology.first[member + 1]):
-            other = topology.neighbours[slot]
-            if other == before:
-                continue
-            may_join = chance > 0 and other < topology.ancestors and fits(labeling, other, move)
-            if may_join and rng.random() < chance:
-                members[count, 0], members[count, 1] = other, member
-                count += 1
-            else:
-                rise += rise_to(labeling, member, other, move)
-    return count, rise
-
-
-@kernel
-def anneal(
+@internal
+def _anneal(
     labeling: Ints,
     nodes: Ints,
     temperatures: Floats,
@@ -108,15 +81,11 @@ def anneal(
     weights: Weights,
     distance: Distance,
     workspace: Workspace,
+    members: Ints,
+    listed: Ints,
+    marks: Bools,
     rng: Random,
 ) -> int:
-    """Sweep over these ancestors at each temperature, and return the score at the end.
-
-    A temperature is the chance of accepting one more operation.
-    """
-    members = np.empty((topology.ancestors, 2), np.int64)
-    listed = np.empty(labeling.shape[1], np.int64)
-    marks = np.zeros(labeling.shape[1], np.bool_)
     score = measure(labeling, topology, weights, distance, workspace)
     keep(workspace)
     is_plain = topology.karyotype == Karyotype.ANY and not topology.hurdles
@@ -130,16 +99,15 @@ def anneal(
                 if new in (x, wide(labeling[node, x])):
                     continue
                 move = joining(labeling, node, x, new)
-                count, rise = _spread(labeling, topology, node, move, members, rng)
+                chance = 0.5 + rng.random() if rng.random() < _SPREADING else 0.0
+                count, rise = spread(labeling, topology, node, move, chance, members, rng)
                 workspace.tally[WORK] += _PROPOSAL_WORK * (count + 1)
                 limit, luck = wide(0), rng.random()
                 while luck < temperature:
                     limit, luck = limit + 1, luck / temperature
                 if rise - min(workspace.tally[EXCESS], 2) > limit:
                     continue
-                size = wide(0)
-                for member in range(count):
-                    size = write(move, members[member, 0], workspace.changes, size)
+                size = write_all(move, members[:count], workspace.changes)
                 if is_plain:
                     swap(labeling, workspace.changes, size)
                 else:
@@ -149,3 +117,40 @@ def anneal(
                     keep(workspace)
                 score += rise
     return score
+
+
+@kernel
+def anneal(
+    labelings: Ints,
+    nodes: Ints,
+    temperatures: Floats,
+    topology: Topology,
+    weights: Weights,
+    distance: Distance,
+    workspace: Workspace,
+    rng: Random,
+) -> Ints:
+    """In each labeling, sweep over these ancestors at each temperature. Returns the scores.
+
+    A temperature is the chance of accepting one more operation.
+    """
+    members, scores = (
+        np.empty((topology.ancestors, 2), np.int64),
+        np.empty(len(labelings), np.int64),
+    )
+    listed, marks = np.empty(labelings.shape[2], np.int64), np.empty(labelings.shape[2], np.bool_)
+    for row in range(len(labelings)):
+        scores[row] = _anneal(
+            labelings[row],
+            nodes,
+            temperatures,
+            topology,
+            weights,
+            distance,
+            workspace,
+            members,
+            listed,
+            marks,
+            rng,
+        )
+    return scores

@@ -7,40 +7,67 @@ are found as surely as common ones. Labelings that the recurrence puts together 
 import numpy as np
 
 from rearrange.arrays import Ints, Random
+from rearrange.breakpoint_graph.labelings.library import steps_of
 from rearrange.breakpoint_graph.labelings.pools import Pools, WeightedPools
-from rearrange.breakpoint_graph.labelings.relinking import AFTER, EXTREMITY, NODE, RISE, STEP
-from rearrange.breakpoint_graph.labelings.search import Search
+from rearrange.breakpoint_graph.labelings.relinking import AFTER, EXTREMITY, NODE, RISE
+from rearrange.breakpoint_graph.labelings.search import BetterScore, Search, log_uniform
 from rearrange.interfaces.budget import current
 
 _MOST_GENOMES, _MOST_ENTRIES = 2500, 10_000_000
 _MOST_COMPARED_ENTRIES = 300_000_000
 _WALKS, _TRIALS = 3, (8, 128)
+_PROBES, _HOT_SWEEPS, _COLD_SWEEPS, _TEMPERATURES = 16, 3, 10, (0.02, 0.5)
+_PATIENCE, _PATIENCE_PER_OPERATION = 0.03, 0.005
+"""The nominal seconds for which probes must find nothing new."""
 
 
 def closed_pools(search: Search, met: list[Ints], rng: Random) -> Pools | None:
     """The pools, or None if they are too large. The search takes any better score that appears."""
-    score, pools = search.score, Pools(search.space)
-    waiting = [labeling for labeling in [search.labeling.copy(), *met] if pools.add(labeling)]
-    size = 0
-    while size < pools.sizes.sum():
+    while True:
+        try:
+            return _grown(search, [search.labeling.copy(), *met], rng)
+        except BetterScore as better:
+            search.relink(better.labeling)
+            met = []
+
+
+def _grown(search: Search, found: list[Ints], rng: Random) -> Pools | None:
+    pools = Pools(search.space)
+    waiting = [labeling for labeling in found if pools.add(labeling)]
+    while True:
         size = pools.sizes.sum() if pools.genomes else 0
         while waiting:
-            for labeling in _around(search, waiting.pop(), rng):
-                if search.score < score:
-                    return closed_pools(search, [], rng)
-                if pools.add(labeling):
-                    waiting.append(labeling)
+            waiting += filter(pools.add, _around(search, waiting.pop(), rng))
             if not _fits(pools):
                 return None
-        is_better = pools.solve() < score
+        is_better = pools.solve() < search.score
         uniform = WeightedPools(pools, [np.zeros(len(pairs.upper)) for pairs in pools.pairs])
-        trials = int(np.clip(2 * pools.sizes.max(), *_TRIALS))
-        choices, _ = uniform.draw(trials, rng, pools.best_start if is_better else None)
-        waiting = list(pools.labelings(choices))
         if is_better:
-            search.relink(waiting[0])
-            return closed_pools(search, [], rng)
-    return pools
+            raise BetterScore(pools.labelings(uniform.draw(1, rng, pools.best_start)[0])[0])
+        if size < pools.sizes.sum():
+            trials = int(np.clip(2 * pools.sizes.max(), *_TRIALS))
+            waiting = list(pools.labelings(uniform.draw(trials, rng)[0]))
+        elif not (waiting := _probed(search, uniform, rng)):
+            return pools
+
+
+def _probed(search: Search, uniform: WeightedPools, rng: Random) -> list[Ints]:
+    """Heat and cool some labelings, until that pools a new genome. Small islands beside large ones
+    are found this way, and moves that several ancestors must make together."""
+    space, pools = search.space, uniform.pools
+    patience = _PATIENCE + _PATIENCE_PER_OPERATION * min(search.score, 200)
+    until = space.seconds + current().effort * patience
+    while space.ancestors and space.seconds < until:
+        probes = pools.labelings(uniform.draw(_PROBES, rng)[0])
+        heat = np.full(_HOT_SWEEPS, log_uniform(*_TEMPERATURES, rng))
+        scores = space.anneal(probes, np.append(heat, np.zeros(_COLD_SWEEPS)), rng)
+        if scores.min() < search.score:
+            raise BetterScore(probes[scores.argmin()])
+        if new := list(filter(pools.add, probes[scores == search.score])):
+            for labeling in new:
+                search.relink(labeling.copy())
+            return new
+    return []
 
 
 def _fits(pools: Pools) -> bool:
@@ -56,18 +83,15 @@ def _fits(pools: Pools) -> bool:
 def _around(search: Search, labeling: Ints, rng: Random) -> list[Ints]:
     """The labelings one exchange away, and a few that the library leads to."""
     space, found = search.space, []
-    journal = space.scan(labeling, rng)
+    journal = space.scan(labeling, rng.random() < 0.3, rng)
     search.library.add(journal, are_exchanges=True)
-    steps = np.split(journal, np.flatnonzero(np.diff(journal[:, STEP])) + 1) if len(journal) else []
-    for step in steps:
+    for step in steps_of(journal):
         found.append(labeling.copy())
         found[-1][step[:, NODE], step[:, EXTREMITY]] = step[:, AFTER]
         if step[0, RISE] < 0:
-            search.relink(found[-1])
-            return found
+            raise BetterScore(found[-1])
     for _ in range(_WALKS):
         found.append(labeling.copy())
         if space.walk(found[-1], search.library.moves, 1, rng, weighed=False) < search.score:
-            search.relink(found[-1])
-            break
+            raise BetterScore(found[-1])
     return found

@@ -12,7 +12,7 @@ times as fast as `rewriting` does.
 
 from typing import NamedTuple
 
-from rearrange.arrays import Bools, Ints
+from rearrange.arrays import Bools, Ints, Random
 from rearrange.breakpoint_graph.labelings.topology import Topology
 from rearrange.jit import internal, internal_inlined, wide
 
@@ -37,7 +37,7 @@ def joining(labeling: Ints, node: int, x: int, new: int) -> Exchange:
 
 
 @internal_inlined
-def fits(labeling: Ints, node: int, move: Exchange) -> bool:
+def _fits(labeling: Ints, node: int, move: Exchange) -> bool:
     """Whether the node has the two pairs that the exchange takes apart."""
     if labeling[node, move.x] != move.old:
         return False
@@ -113,3 +113,45 @@ def rise_around(labeling: Ints, topology: Topology, node: int, move: Exchange) -
     for slot in range(topology.first[node], topology.first[node + 1]):
         rise += rise_to(labeling, node, topology.neighbours[slot], move)
     return rise
+
+
+@internal_inlined
+def spread(
+    labeling: Ints,
+    topology: Topology,
+    node: int,
+    move: Exchange,
+    chance: float,
+    members: Ints,
+    rng: Random,
+) -> tuple[int, int]:
+    """Pass the exchange on, each time with some chance, to the neighbours that it fits.
+
+    Lists the ancestors that make it, each with the one that passed it on. Returns their number, and
+    the rise of the DCJ distances around them.
+    """
+    members[0, 0] = members[0, 1] = node
+    count, done, rise = 1, 0, 0
+    while done < count:
+        member, before = members[done, 0], members[done, 1]
+        done += 1
+        for slot in range(topology.first[member], topology.first[member + 1]):
+            other = topology.neighbours[slot]
+            if other == before:
+                continue
+            may_join = chance > 0 and other < topology.ancestors and _fits(labeling, other, move)
+            if may_join and rng.random() < chance:
+                members[count, 0], members[count, 1] = other, member
+                count += 1
+            else:
+                rise += rise_to(labeling, member, other, move)
+    return count, rise
+
+
+@internal
+def write_all(move: Exchange, members: Ints, changes: Ints) -> int:
+    """Write the changes of an exchange that has spread, and return their number."""
+    size = wide(0)
+    for member in range(len(members)):
+        size = write(move, members[member, 0], changes, size)
+    return size

@@ -39,19 +39,18 @@ class Library:
         return len(self._exchanged) + len(self._switches)
 
     def add(self, journal: Ints, are_exchanges: bool) -> None:
-        """Keep the steps of a journal."""
+        """Keep the steps of a journal. An exchange at several ancestors is kept as a switch."""
         sites = journal[:, NODE].astype(np.int64) * self.width + journal[:, EXTREMITY]
-        codes = codes_of(sites[:, None], journal[:, BEFORE:]).ravel().tolist()
-        self.adjacencies.update(codes)
-        if are_exchanges:
-            self._exchanged.update(codes)
-            return
-        ordered = journal[np.lexsort((sites, journal[:, STEP]))]
-        for step in np.split(ordered, np.flatnonzero(np.diff(ordered[:, STEP])) + 1):
-            if len(step):
-                variants = (BEFORE, AFTER) if step[0, BEFORE] < step[0, AFTER] else (AFTER, BEFORE)
-                switch = step[:, (NODE, EXTREMITY, *variants)]
-                self._switches.setdefault(switch.tobytes(), switch)
+        codes = codes_of(sites[:, None], journal[:, BEFORE:])
+        self.adjacencies.update(codes.ravel().tolist())
+        _, first, steps = np.unique(journal[:, STEP], return_index=True, return_inverse=True)
+        is_spread = np.bincount(steps, journal[:, NODE] != journal[first[steps], NODE]) > 0
+        is_switch = is_spread[steps] | (not are_exchanges)
+        self._exchanged.update(codes[~is_switch].ravel().tolist())
+        for step in steps_of(journal[is_switch][np.lexsort((sites[is_switch], steps[is_switch]))]):
+            variants = (BEFORE, AFTER) if step[0, BEFORE] < step[0, AFTER] else (AFTER, BEFORE)
+            switch = step[:, (NODE, EXTREMITY, *variants)]
+            self._switches.setdefault(switch.tobytes(), switch)
 
     def absorb(self, other: "Library") -> None:
         """Take over the moves of another library."""
@@ -85,3 +84,8 @@ def codes_of(sites: Ints, partners: Ints) -> Ints:
     """The codes of some adjacencies."""
     codes: Ints = sites.astype(np.int64) << 32 | partners + 1
     return codes
+
+
+def steps_of(journal: Ints) -> list[Ints]:
+    """The rows of each step."""
+    return np.split(journal, np.flatnonzero(np.diff(journal[:, STEP])) + 1) if len(journal) else []

@@ -7,6 +7,7 @@ import numpy as np
 
 from rearrange.arrays import Floats, Ints, Random
 from rearrange.breakpoint_graph.labelings.pools import WeightedPools
+from rearrange.breakpoint_graph.labelings.search import BetterScore as BetterScore
 from rearrange.breakpoint_graph.labelings.search import Search
 
 _SWEEPS_TO_START, _SWEEPS_TO_COST = 30, 8
@@ -19,14 +20,6 @@ class Proposed(NamedTuple):
 
     labeling: Ints
     log_weights: Floats
-
-
-class BetterScore(Exception):
-    """A walk has met this labeling, whose score is lower."""
-
-    def __init__(self, labeling: Ints) -> None:
-        super().__init__(labeling)
-        self.labeling = labeling
 
 
 class LabelingProposal(ABC):

@@ -18,6 +18,14 @@ _RUNS_PER_SCAN = 6
 _MET_BYTES = 10_000_000
 
 
+class BetterScore(Exception):
+    """A labeling has been met whose score is lower than the best one's."""
+
+    def __init__(self, labeling: Ints) -> None:
+        super().__init__(labeling)
+        self.labeling = labeling
+
+
 class Search:
     """Its labeling wanders among those with its best score."""
 
@@ -37,14 +45,14 @@ class Search:
         space = self.space
         self.runs += 1
         if self.runs % 2 or self.runs < 8:
-            sweeps = _SWEEPS[0] if self.runs < 3 else _log_uniform(*_SWEEPS, rng)
+            sweeps = _SWEEPS[0] if self.runs < 3 else log_uniform(*_SWEEPS, rng)
             found = space.from_scratch(_cooling(sweeps, rng), rng)
             self.fresh_scores.append(space.score(found))
         else:
             node = rng.choice(space.ancestors, p=self._losses**2 / (self._losses**2).sum())
             found = self.labeling.copy()
             found[node] = found[rng.choice(space.neighbours(node))]
-            temperatures = _cooling(_log_uniform(*_SINGLE_SWEEPS, rng), rng)
+            temperatures = _cooling(log_uniform(*_SINGLE_SWEEPS, rng), rng)
             space.anneal(found, temperatures, rng, np.array([node]))
             space.anneal(found, np.zeros(5), rng)
         if self.runs == 1 and self.fresh_scores[0] < self.score:
@@ -56,7 +64,9 @@ class Search:
         """Wander a little, uniformly or by weight, and look for moves from there."""
         self.wander(2, rng.random() < 0.5, rng)
         if scans:
-            self.library.add(self.space.scan(self.labeling, rng), are_exchanges=True)
+            self.library.add(
+                self.space.scan(self.labeling, rng.random() < 0.5, rng), are_exchanges=True
+            )
         near = self.labeling.copy()
         self.space.anneal(near, _cooling(_SWEEPS[0] // 2, rng), rng)
         self.relink(near)
@@ -100,7 +110,8 @@ def _rise(journal: Ints) -> int:
     return int(journal[journal[:, STEP] == np.arange(len(journal)), RISE].sum())
 
 
-def _log_uniform(low: float, high: float, rng: Random) -> float:
+def log_uniform(low: float, high: float, rng: Random) -> float:
+    """A number whose logarithm is uniform."""
     return float(low * (high / low) ** rng.random())
 
 
@@ -108,6 +119,6 @@ def _cooling(sweeps: float, rng: Random) -> Floats:
     """From a random temperature to a tenth of it, and then 0. Half of the runs stay at 0, which is
     best where exchanges that keep the score are many."""
     progress = np.arange(1, int(sweeps) + 1) / int(sweeps)
-    hottest = _log_uniform(*_TEMPERATURES, rng) * (rng.random() < 0.5)
+    hottest = log_uniform(*_TEMPERATURES, rng) * (rng.random() < 0.5)
     temperatures: Floats = hottest * 0.1**progress * (progress < 0.8)
     return temperatures

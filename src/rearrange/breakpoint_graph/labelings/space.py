@@ -1,6 +1,5 @@
 """The labelings of one tree under one model, and the kernels that move among them."""
 
-import math
 from collections.abc import Collection
 
 import numpy as np
@@ -113,22 +112,24 @@ class LabelingSpace:
         return sum(self.rules.distance(labeling[u], labeling[v]) for u, v in self.topology.ends)
 
     def anneal(
-        self, labeling: Ints, temperatures: Floats, rng: Random, nodes: Ints | None = None
-    ) -> int:
-        """See `annealing`. By default, all ancestors are swept."""
+        self, labelings: Ints, temperatures: Floats, rng: Random, nodes: Ints | None = None
+    ) -> Ints:
+        """See `annealing`. It takes a labeling or a stack, and by default sweeps all ancestors."""
         nodes = np.arange(self.ancestors) if nodes is None else nodes
-        calls = math.ceil(len(temperatures) * len(nodes) * self.width / _SITES_PER_CALL)
-        for some in np.array_split(temperatures, calls) if calls > 1 else [temperatures]:
-            score = anneal(labeling, nodes, some, *self._context(), rng)
-        return score
+        stack = labelings.reshape(-1, *labelings.shape[-2:])
+        sweeps = _SITES_PER_CALL // (1 + len(stack) * len(nodes) * self.width) + 1
+        for first in range(0, len(temperatures) or 1, sweeps):
+            some = temperatures[first : first + sweeps]
+            scores = anneal(stack, nodes, some, *self._context(), rng)
+        return scores
 
     def approach(self, labeling: Ints, target: Ints, kind: int) -> Ints:
         """See `relinking`."""
         return approach(labeling, target, kind, *self._context())
 
-    def scan(self, labeling: Ints, rng: Random) -> Ints:
+    def scan(self, labeling: Ints, spreads: bool, rng: Random) -> Ints:
         """See `scanning`."""
-        return scan(labeling, *self._context(), rng)
+        return scan(labeling, spreads, *self._context(), rng)
 
     def walk(
         self,
