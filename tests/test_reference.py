@@ -18,7 +18,9 @@ def rows(path):
     return [pytest.param(row, id=f"{number}") for number, row in enumerate(found, 1)]
 
 
-@pytest.mark.parametrize("row", rows(CASES / "counts.jsonl"))
+@pytest.mark.parametrize(
+    "row", rows(CASES / "counts.jsonl") + rows(CASES / "known-ancestors.jsonl")
+)
 def test_the_count_equals_the_reference(row):
     tree = rearrange.parse_tree(row["tree"]) if row.get("tree") else None
     genomes = rearrange.parse_genomes(row["genomes"])

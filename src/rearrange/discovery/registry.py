@@ -101,7 +101,9 @@ class Registry:
 
     def sampler(self, name: str, problem: Problem) -> Sampler:
         """The sampler with this name for that problem."""
-        taking = _specific_first([offer for offer in self.samplers if offer.part.takes(problem)])
+        taking = _specific_first(
+            [offer for offer in self.samplers if offer.part.applies_to(problem)]
+        )
         return self._only(f"{described(problem)} sampler", name, taking, self.scopes(name))
 
     def scopes(self, name: str) -> str:
@@ -116,7 +118,7 @@ class Registry:
 
     def taking(self, problem: Problem) -> list[Sampler]:
         """The samplers for one problem, in the order in which `auto` tries them."""
-        return _by_priority([offer for offer in self.samplers if offer.part.takes(problem)])
+        return _by_priority([offer for offer in self.samplers if offer.part.applies_to(problem)])
 
     def _only(self, what: str, name: str, offers: list[Offer[Part]], hint: str = "") -> Part:
         found = [offer for offer in offers if offer.part.name.casefold() == name.casefold()]

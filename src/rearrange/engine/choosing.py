@@ -7,6 +7,8 @@ from attrs import evolve, frozen
 
 from rearrange.arrays import Random
 from rearrange.discovery.registry import check_declared, described, options_of, registry, scope
+from rearrange.engine.parts import parts_of
+from rearrange.engine.products import Settled, product
 from rearrange.errors import Declined, InputError, OutOfTime, OverBudget, suggestion
 from rearrange.interfaces.budget import Budget
 from rearrange.interfaces.problem import Problem
@@ -70,7 +72,7 @@ def candidates(
     if not isinstance(sampler, Sampler):
         raise InputError(f"A sampler is a name or an instance of Sampler, not {sampler!r}.")
     check_declared(sampler)
-    if not sampler.takes(problem):
+    if not sampler.applies_to(problem):
         raise InputError(f"'{sampler.name}' does not serve {described(problem)}. {scope(sampler)}")
     return [_configured(sampler, options) if options else sampler]
 
@@ -83,6 +85,8 @@ def choose(
     suits: Callable[[Solutions], bool],
 ) -> Choice:
     """Prepare each sampler in turn, until one suits. Raises `Declined` with every reason."""
+    if problem.part_kinds and not all(sampler.takes(problem) for sampler in samplers):
+        return _by_parts(problem, samplers, budget, rng, suits)
     reasons, hurried, over = [], False, False
     for position, sampler in enumerate(samplers, 1):
         last = position == len(samplers)
@@ -102,6 +106,51 @@ def choose(
     raise (OverBudget if over else Declined)(
         f"No method can take this {described(problem)} problem." + "".join(reasons)
     )
+
+
+def _by_parts(
+    problem: Problem,
+    samplers: Sequence[Sampler],
+    budget: Budget,
+    rng: Random,
+    suits: Callable[[Solutions], bool],
+) -> Choice:
+    """Choose for each part of a tree with known ancestors, as `auto` does if none takes it."""
+    parts, choices = parts_of(problem), []
+    factors: list[Solutions] = []
+    for position, part in enumerate(parts):
+        if Settled.takes(part.forms[0], problem.has_scenarios):
+            factors.append(Settled(part.forms[0], problem.has_scenarios))
+            continue
+        taken = (form for form in part.forms if any(each.takes(form) for each in samplers))
+        form = next(taken, part.forms[0])
+        own = [each for each in samplers if each.takes(form)] or candidates(form)
+        try:
+            with budget.share(2 / (1 + len(parts) - position)).in_force():
+                choices.append(choose(form, own, budget, rng, suits))
+        except Declined as reason:
+            lower = problem.tree.names[part.edges[0] + 1]
+            where = f"The known ancestors cut the tree. In the part with the branch to {lower}"
+            raise type(reason)(f"{where}: {reason}") from None
+        factors.append(choices[-1].solutions)
+    sampler = _Several([choice.sampler for choice in choices] or samplers[:1])
+    hurried = any(choice.hurried for choice in choices)
+    return Choice(sampler, product(problem, parts, factors), hurried)
+
+
+class _Several(Sampler):
+    """The samplers of the parts, under their joint name and their weakest guarantee."""
+
+    problems = ("labeling", "tree-scenario")
+
+    def __init__(self, samplers: Sequence[Sampler]) -> None:
+        self._samplers = samplers
+        guarantees = {sampler.guarantee for sampler in samplers} - {"exact"}
+        name = " and ".join(sorted({sampler.name for sampler in samplers}))
+        vars(self).update(name=name, guarantee=min(guarantees, default="exact"))
+
+    def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
+        return _by_parts(problem, self._samplers, budget, rng, can_draw).solutions
 
 
 def _configured(sampler: Any, options: Mapping[str, object]) -> Sampler:

@@ -85,6 +85,16 @@ class Problem:
         inner = () if self.kind == "pairwise" else self.genomes
         return tuple(sorted(node for node in inner if self.tree.children[node]))
 
+    @property
+    def part_kinds(self) -> tuple[str, ...]:
+        """The kinds of problem that known ancestors can cut this one into; none if they do not."""
+        if not (self.known_ancestors and self.is_parsimony):
+            return ()
+        return (
+            self.kind,
+            *(("median-scenario", "pairwise") if self.has_scenarios else ("median",)),
+        )
+
     @cached_property
     def fragmented(self) -> tuple[int, ...]:
         """The nodes whose genomes end mostly at gaps in their assemblies."""

@@ -168,7 +168,8 @@ class Sampler(ABC):
     """The names of the targets that it serves."""
 
     known_ancestors: ClassVar[bool] = False
-    """Whether it takes trees that have a genome at an inner node."""
+    """Whether it takes trees that have a genome at an inner node. If not, then under parsimony it
+    is given the parts between the known genomes."""
 
     weighs: ClassVar[bool] = False
     """Whether it takes a model whose operations have weights."""
@@ -187,6 +188,15 @@ class Sampler(ABC):
             self.serves(problem.model.name, problem.kind)
             and problem.target.name in self.targets
             and (self.known_ancestors or not problem.known_ancestors)
+            and (self.weighs or not problem.model.is_weighted)
+        )
+
+    @final
+    def applies_to(self, problem: Problem) -> bool:
+        """Whether it takes this problem, or a kind that its known ancestors can cut it into."""
+        return self.takes(problem) or (
+            any(self.serves(problem.model.name, kind) for kind in problem.part_kinds)
+            and problem.target.name in self.targets
             and (self.weighs or not problem.model.is_weighted)
         )
 

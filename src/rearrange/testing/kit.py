@@ -91,7 +91,7 @@ def checks(
         kind: cache(partial(small_problems, model, kind, cases, seed)) for kind in problems
     }
     for kind, sampler in _served(model, samplers, [on.kind] if on else problems):
-        if not (sampler.takes(on) if on else sampler.weighs or not model.is_weighted):
+        if not (sampler.applies_to(on) if on else sampler.weighs or not model.is_weighted):
             continue
         runs: dict[str, Callable[[], Verdict]] = {}
         if on is not None:

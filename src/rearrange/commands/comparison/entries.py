@@ -138,7 +138,7 @@ def _taking(problem: Problem, asked: list[str | Sampler]) -> list[Sampler]:
     installed, found = registry().taking(problem), []
     for each in asked:
         if isinstance(each, Sampler):
-            found += [each] * each.takes(problem)
+            found += [each] * each.applies_to(problem)
         elif is_auto(each):
             found += [one for one in installed if one.priority is not None]
         else:

@@ -14,7 +14,7 @@ from rearrange.commands.comparison.evidence import Trial, examined
 from rearrange.commands.comparison.rows import Row, Status
 from rearrange.commands.comparison.timing import LEAST_SECONDS, timed, within
 from rearrange.discovery.registry import options_of
-from rearrange.engine.choosing import Choice, can_draw
+from rearrange.engine.choosing import Choice, can_draw, choose
 from rearrange.engine.counting import Counter, can_count
 from rearrange.engine.seeds import Purpose, stream
 from rearrange.engine.workers import Workers, apart
@@ -103,7 +103,11 @@ def _guarded(terms: Terms, problem: Problem, sampler: Sampler) -> Trial:
 def _performed(terms: Terms, problem: Problem, sampler: Sampler) -> Trial:
     began = clock.now()
     with within(terms.allowance(_PREPARING)):
-        solutions = sampler.prepare(problem, current(), stream(terms.seed, Purpose.PREPARE))
+        rng = stream(terms.seed, Purpose.PREPARE)
+        if sampler.takes(problem):
+            solutions = sampler.prepare(problem, current(), rng)
+        else:  # Known ancestors cut the tree.
+            solutions = choose(problem, [sampler], current(), rng, lambda _: True).solutions
     choice = Choice(sampler, solutions, False)
     trial = failure(problem, sampler, "counted", "It counts, and makes no draws.")
     trial = Trial(evolve(trial.row, setup_seconds=clock.now() - began))

@@ -211,7 +211,7 @@ def _reopened(
     sources: dict[int, Polynomial], waiting: dict[int, list[Ints]], rng: Random
 ) -> dict[int, list[Ints]]:
     """Choose the lengths of the edges that were summed out, in each draw."""
-    reopened = {}
+    reopened: dict[int, list[Ints]] = {}
     for key, batches in waiting.items():
         draws, keys = np.concatenate(batches), list(sources[key])
         chosen = _chosen(list(sources[key].values()), len(draws), rng)
