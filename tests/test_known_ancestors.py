@@ -141,5 +141,5 @@ def test_a_run_folder_reopens_and_resumes(tmp_path):
     run(*command, "--out", tmp_path / "run")
     run("sample", "--resume", "--out", tmp_path / "run")
     opened = rearrange.read_run(tmp_path / "run")
-    assert (len(opened), opened.sampler) == (200, "annealing and exact")
+    assert (len(opened), opened.sampler) == (200, "annealing, exact")
     assert {name for line in run(*command, "--json").lines for name in line["ancestors"]} == {"x"}

@@ -133,7 +133,7 @@ def _by_parts(
             where = f"The known ancestors cut the tree. In the part with the branch to {lower}"
             raise type(reason)(f"{where}: {reason}") from None
         factors.append(choices[-1].solutions)
-    sampler = _Several([choice.sampler for choice in choices] or samplers[:1])
+    sampler = _Several([choice.sampler for choice in choices])
     hurried = any(choice.hurried for choice in choices)
     return Choice(sampler, product(problem, parts, factors), hurried)
 
@@ -146,7 +146,7 @@ class _Several(Sampler):
     def __init__(self, samplers: Sequence[Sampler]) -> None:
         self._samplers = samplers
         guarantees = {sampler.guarantee for sampler in samplers} - {"exact"}
-        name = " and ".join(sorted({sampler.name for sampler in samplers}))
+        name = ", ".join(sorted({sampler.name for sampler in samplers})) or "exact"
         vars(self).update(name=name, guarantee=min(guarantees, default="exact"))
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
