@@ -13,7 +13,7 @@ from rearrange_scj import SCJ, Exact, Gibbs, fitch, sankoff_rousseau
 from rearrange_scj.labelings.components import DrawOrder
 from rearrange_scj.labelings.elimination import (
     Counting,
-    Weighing,
+    LogWeights,
     assignments,
     eliminate,
     marginals,
@@ -108,7 +108,7 @@ def test_elimination_agrees_with_listing_on_dense_formulas(seed):
     count, steps = eliminate(scopes, clauses, Counting(), Budget())
     assert count == len(solutions) == assignments(size, clauses, 2**size).shape[1]
     assert marginals(steps) == pytest.approx(solutions.mean(axis=0))
-    log_total, steps = eliminate(scopes, clauses, Weighing(field), Budget())
+    log_total, steps = eliminate(scopes, clauses, LogWeights(field), Budget())
     weights = np.exp(solutions @ field)
     assert log_total == pytest.approx(math.log(weights.sum()))
     assert marginals(steps) == pytest.approx(weights @ solutions / weights.sum())

@@ -10,8 +10,8 @@ from rearrange.arrays import TELOMERE, Ints
 from rearrange.breakpoint_graph.bounds.graph import (
     LEFT,
     WORK,
-    Components,
-    Graph,
+    TourComponents,
+    TreeGraph,
     decide,
     is_left,
     least_quarters,
@@ -34,14 +34,14 @@ class Relaxation(NamedTuple):
 
 
 @borrowing
-def reduced_bound(graph: Graph, reductions: Reductions, components: Components) -> int:
+def reduced_bound(graph: TreeGraph, reductions: Reductions, components: TourComponents) -> int:
     """Apply the rules, and give a lower bound on the DCJ score."""
     reduce(graph, reductions)
     return (least_quarters(graph, components) + 3) // 4
 
 
 @borrowing
-def complete(graph: Graph, reductions: Reductions, relaxed: Relaxation, left: int) -> int:
+def complete(graph: TreeGraph, reductions: Reductions, relaxed: Relaxation, left: int) -> int:
     """Decide the rest greedily, note the labeling, and undo until `left`. Gives its DCJ score."""
     unruled = graph.tally[LEFT]
     while graph.tally[LEFT]:
@@ -59,7 +59,7 @@ def complete(graph: Graph, reductions: Reductions, relaxed: Relaxation, left: in
 
 
 @borrowing_inlined
-def _greedy_partner(graph: Graph, vertex: int) -> int:
+def _greedy_partner(graph: TreeGraph, vertex: int) -> int:
     """A mate in its own ancestor, in two colours if possible, or else any vertex there."""
     mates, node, partner = graph.mates, graph.node[vertex], TELOMERE
     for colour in range(3):
@@ -75,9 +75,9 @@ def _greedy_partner(graph: Graph, vertex: int) -> int:
 
 @borrowing
 def list_branches(
-    graph: Graph,
+    graph: TreeGraph,
     reductions: Reductions,
-    components: Components,
+    components: TourComponents,
     relaxed: Relaxation,
     vertices: Ints,
     most: int,
@@ -112,7 +112,7 @@ def list_branches(
 
 @borrowing
 def _past_first_margins(
-    graph: Graph, relaxed: Relaxation, vertices: Ints, slack: int, rows: Ints
+    graph: TreeGraph, relaxed: Relaxation, vertices: Ints, slack: int, rows: Ints
 ) -> int:
     """The rules leave an adjacency alone until they reach the first of its two vertices."""
     left, count = graph.tally[LEFT], 0
@@ -134,7 +134,7 @@ def _past_first_margins(
 
 @borrowing
 def _reduce_around(
-    graph: Graph, reductions: Reductions, relaxed: Relaxation, vertices: Ints, rows: Ints
+    graph: TreeGraph, reductions: Reductions, relaxed: Relaxation, vertices: Ints, rows: Ints
 ) -> None:
     for spared in True, False:
         for vertex in vertices:
@@ -152,7 +152,9 @@ def _or_self(partner: int, vertex: int) -> int:
 
 
 @borrowing
-def _past_leads(graph: Graph, reductions: Reductions, leads: Ints, slack: int, rows: Ints) -> int:
+def _past_leads(
+    graph: TreeGraph, reductions: Reductions, leads: Ints, slack: int, rows: Ints
+) -> int:
     """Keep the rows that take neither vertex from a mate whose margin is above the slack."""
     for vertex in graph.vertices[: graph.tally[LEFT]]:
         leads[vertex, 1] = 0
@@ -176,9 +178,9 @@ def _past_leads(graph: Graph, reductions: Reductions, leads: Ints, slack: int, r
 
 @borrowing
 def _past_bound(
-    graph: Graph,
+    graph: TreeGraph,
     reductions: Reductions,
-    components: Components,
+    components: TourComponents,
     relaxed: Relaxation,
     vertices: Ints,
     most: int,

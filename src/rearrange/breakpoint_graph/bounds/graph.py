@@ -6,7 +6,7 @@ breakpoint graph of that tree edge, through the adjacencies that are known or de
 ends at a telomere has a *cap* for a mate, which says on which side of the tree edge that is.
 
 A labeling *earns* two halves for each cycle, and one for each path between the two sides. Its DCJ
-score is `Graph.total` less that, over two. `upper_bound` is the triangle inequality along the
+score is `TreeGraph.total` less that, over two. `upper_bound` is the triangle inequality along the
 paths of two colours, which run from leaf to leaf; docs/methods/bounds.md has the proof.
 """
 
@@ -19,7 +19,7 @@ LEFT, WORK = 0, 1
 CYCLE, NO_NODE = 2, -1
 
 
-class Graph(NamedTuple):
+class TreeGraph(NamedTuple):
     """Vertex `v` is extremity `v % width` of ancestor `v // width`."""
 
     width: int
@@ -44,7 +44,7 @@ class Graph(NamedTuple):
     tally: Ints
 
 
-class Components(NamedTuple):
+class TourComponents(NamedTuple):
     """The cycles and paths of two colours, each named after one of its vertices."""
 
     sides: Ints
@@ -54,13 +54,13 @@ class Components(NamedTuple):
 
 
 @borrowing_inlined
-def is_left(graph: Graph, vertex: int) -> bool:
+def is_left(graph: TreeGraph, vertex: int) -> bool:
     """Whether this is an undecided vertex, and not a decided one or a cap."""
     return vertex >= 0 and bool(graph.place[vertex] < graph.tally[LEFT])
 
 
 @borrowing_inlined
-def _remove(graph: Graph, vertex: int, partner: int) -> None:
+def _remove(graph: TreeGraph, vertex: int, partner: int) -> None:
     last = graph.tally[LEFT] = graph.tally[LEFT] - 1
     other, place = graph.vertices[last], graph.place[vertex]
     graph.vertices[place], graph.place[other] = other, place
@@ -69,7 +69,7 @@ def _remove(graph: Graph, vertex: int, partner: int) -> None:
 
 
 @borrowing_inlined
-def decide(graph: Graph, vertex: int, partner: int) -> None:
+def decide(graph: TreeGraph, vertex: int, partner: int) -> None:
     """Give a vertex a partner in its own ancestor, or make it a `TELOMERE`."""
     mates, earned = graph.mates, graph.earned[graph.tally[LEFT]]
     for colour in range(3):
@@ -91,7 +91,7 @@ def decide(graph: Graph, vertex: int, partner: int) -> None:
 
 
 @borrowing
-def undo(graph: Graph, left: int) -> None:
+def undo(graph: TreeGraph, left: int) -> None:
     """Take back the latest decisions, until so many vertices are left."""
     for place in range(graph.tally[LEFT], left):
         vertex = graph.vertices[place]
@@ -108,7 +108,7 @@ def end_kind(cap: int, is_second_colour: int) -> int:
 
 
 @borrowing
-def upper_bound(graph: Graph, without: int, components: Components) -> int:
+def upper_bound(graph: TreeGraph, without: int, components: TourComponents) -> int:
     """The most halves still to be earned in the two other colours. Finds their components."""
     mates, left = graph.mates, graph.tally[LEFT]
     sides, ends = components
@@ -138,7 +138,7 @@ def upper_bound(graph: Graph, without: int, components: Components) -> int:
 
 
 @borrowing
-def least_quarters(graph: Graph, components: Components) -> int:
+def least_quarters(graph: TreeGraph, components: TourComponents) -> int:
     """Four times a lower bound on the DCJ score of the labelings that keep the decisions."""
     quarters = 2 * (graph.total - graph.earned[graph.tally[LEFT]])
     for without in range(3):

@@ -3,7 +3,7 @@
 An *obstacle* is a set of adjacencies, such that any labeling with all of them has the same fault.
 For an extra circle it is that circle. For a hurdle it is all that lies within the frames of an
 unoriented component, at both ends of a tree edge: such an interval holds a hurdle whatever lies
-outside it. Components are the shortest framed common intervals (Bergeron, Mixtacki and Stoye).
+outside it. TourComponents are the shortest framed common intervals (Bergeron, Mixtacki and Stoye).
 
 Of all obstacles, the one to branch on has the fewest adjacencies that can change at no cost, and
 then the fewest that can change at all.
@@ -12,7 +12,7 @@ then the fewest that can change at all.
 from typing import NamedTuple
 
 from rearrange.arrays import Bools, Ints
-from rearrange.breakpoint_graph.bounds.graph import WORK, Graph, is_left
+from rearrange.breakpoint_graph.bounds.graph import WORK, TreeGraph, is_left
 from rearrange.kernels import borrowing, borrowing_inlined
 
 NONE, CIRCLE = -2, -1
@@ -45,7 +45,7 @@ class Obstacles(NamedTuple):
 
 
 @borrowing
-def choose_obstacle(graph: Graph, partner: Ints, margins: Ints, found: Obstacles) -> None:
+def choose_obstacle(graph: TreeGraph, partner: Ints, margins: Ints, found: Obstacles) -> None:
     """Look at a complete labeling. Hurdles are sought between genomes that are single circles."""
     found.about[SIZE], found.about[KIND], found.about[_COST] = 0, NONE, 1 << 30
     for node in range(len(found.whole)):
@@ -59,7 +59,7 @@ def choose_obstacle(graph: Graph, partner: Ints, margins: Ints, found: Obstacles
 
 
 @borrowing
-def _consider(graph: Graph, margins: Ints, found: Obstacles, size: int, kind: int) -> None:
+def _consider(graph: TreeGraph, margins: Ints, found: Obstacles, size: int, kind: int) -> None:
     cost = 0
     for index in range(size):
         vertex = found.trial[index]
@@ -72,7 +72,7 @@ def _consider(graph: Graph, margins: Ints, found: Obstacles, size: int, kind: in
 
 
 @borrowing
-def _circles(graph: Graph, partner: Ints, margins: Ints, found: Obstacles, node: int) -> None:
+def _circles(graph: TreeGraph, partner: Ints, margins: Ints, found: Obstacles, node: int) -> None:
     begin, blocks = node * graph.width, graph.width // 2
     for vertex in range(begin, begin + graph.width):
         found.seen[vertex] = False
@@ -113,7 +113,7 @@ def _reach(order: Ints, position: Ints, first: int) -> int:
 
 @borrowing
 def _hurdles(
-    graph: Graph, partner: Ints, margins: Ints, found: Obstacles, node: int, colour: int
+    graph: TreeGraph, partner: Ints, margins: Ints, found: Obstacles, node: int, colour: int
 ) -> None:
     begin, blocks = node * graph.width, graph.width // 2
     order, position = found.order[node * blocks : (node + 1) * blocks], found.position

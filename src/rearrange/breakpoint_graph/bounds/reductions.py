@@ -11,7 +11,7 @@ it. Other optimal labelings may lack a decision of margin 0, so the rules never 
 from typing import NamedTuple
 
 from rearrange.arrays import TELOMERE, Bools, Ints
-from rearrange.breakpoint_graph.bounds.graph import LEFT, WORK, Graph, decide, is_left
+from rearrange.breakpoint_graph.bounds.graph import LEFT, WORK, TreeGraph, decide, is_left
 from rearrange.kernels import borrowing, borrowing_inlined
 
 _VERTEX, _PARTNER, _COLOUR, _ABOVE, _COST = range(5)
@@ -30,7 +30,7 @@ class Reductions(NamedTuple):
 
 
 @borrowing
-def reduce(graph: Graph, reductions: Reductions) -> None:
+def reduce(graph: TreeGraph, reductions: Reductions) -> None:
     """Apply the rules until none applies.
 
     The majority rule goes first, because it is the quickest and its margin is above 0.
@@ -41,7 +41,7 @@ def reduce(graph: Graph, reductions: Reductions) -> None:
 
 
 @borrowing
-def _sweep(graph: Graph, reductions: Reductions, all_rules: bool) -> bool:
+def _sweep(graph: TreeGraph, reductions: Reductions, all_rules: bool) -> bool:
     """Try each vertex, and the majority rule beside each decision. Says if any was made."""
     tally = graph.tally
     before = seen = tally[LEFT]
@@ -59,14 +59,14 @@ def _sweep(graph: Graph, reductions: Reductions, all_rules: bool) -> bool:
 
 
 @borrowing_inlined
-def _take(graph: Graph, reductions: Reductions, vertex: int, partner: int, margin: int) -> None:
+def _take(graph: TreeGraph, reductions: Reductions, vertex: int, partner: int, margin: int) -> None:
     reductions.margins[vertex] = margin
     reductions.margins[vertex if partner == TELOMERE else partner] = margin
     decide(graph, vertex, partner)
 
 
 @borrowing_inlined
-def _majority(graph: Graph, reductions: Reductions, vertex: int) -> bool:
+def _majority(graph: TreeGraph, reductions: Reductions, vertex: int) -> bool:
     """Join two vertices that are mates in two colours or three."""
     graph.tally[WORK] += 1
     one, two, three = graph.mates[vertex, 0], graph.mates[vertex, 1], graph.mates[vertex, 2]
@@ -78,7 +78,7 @@ def _majority(graph: Graph, reductions: Reductions, vertex: int) -> bool:
 
 
 @borrowing_inlined
-def _other_rules(graph: Graph, reductions: Reductions, vertex: int) -> None:
+def _other_rules(graph: TreeGraph, reductions: Reductions, vertex: int) -> None:
     mates, node, spared = graph.mates, graph.node, reductions.spared
     if spared[vertex]:
         return
@@ -110,7 +110,7 @@ def _other_rules(graph: Graph, reductions: Reductions, vertex: int) -> None:
 
 
 @borrowing_inlined
-def _ends_others(graph: Graph, vertex: int, colour: int) -> bool:
+def _ends_others(graph: TreeGraph, vertex: int, colour: int) -> bool:
     """Whether the vertex has the cap of the far side in both other colours."""
     far = -3 - graph.caps[graph.node[vertex]]
     return bool(
@@ -121,7 +121,7 @@ def _ends_others(graph: Graph, vertex: int, colour: int) -> bool:
 
 @borrowing_inlined
 def ladder_margin(
-    graph: Graph, reductions: Reductions, vertex: int, colour: int
+    graph: TreeGraph, reductions: Reductions, vertex: int, colour: int
 ) -> tuple[int, int]:
     """The margin of joining a vertex to its mate, with the same join at some ancestors nearby.
 
@@ -155,7 +155,7 @@ def ladder_margin(
 
 
 @borrowing_inlined
-def _take_ladder(graph: Graph, reductions: Reductions, rungs: int) -> None:
+def _take_ladder(graph: TreeGraph, reductions: Reductions, rungs: int) -> None:
     ladder = reductions.ladder
     for rung in range(rungs):
         follows = not is_left(graph, ladder[ladder[rung, _ABOVE], _VERTEX])

@@ -12,8 +12,8 @@ from rearrange.arrays import START, TELOMERE, Ints, Random
 from rearrange.breakpoint_graph.bounds.graph import (
     LEFT,
     NO_NODE,
-    Components,
-    Graph,
+    TourComponents,
+    TreeGraph,
     least_quarters,
 )
 from rearrange.breakpoint_graph.bounds.reductions import LADDER_COLUMNS, Reductions
@@ -44,7 +44,7 @@ class ColouredTree:
                 row = leaves[~beyond]
                 mates[node, :, colour] = np.where(row >= 0, node * width + row, -3 - caps[node])
         size = count * width
-        self.graph = Graph(
+        self.graph = TreeGraph(
             width,
             one_circle,
             (2 * count + 1) * width,
@@ -57,7 +57,7 @@ class ColouredTree:
             np.zeros(size + 1, np.int64),
             np.array([size, 0], np.int64),
         )
-        self.components = Components(np.empty(size, np.int32), np.empty(2 * size, np.int32))
+        self.components = TourComponents(np.empty(size, np.int32), np.empty(2 * size, np.int32))
         self.reductions = Reductions(
             np.zeros(size, np.bool_),
             np.zeros(size, np.int32),

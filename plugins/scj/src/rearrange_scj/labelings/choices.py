@@ -81,7 +81,7 @@ class Choices:
 
 @frozen(eq=False)
 class Ancestors:
-    """How the variables make genomes. A *place* is one ancestor that a variable smodes for."""
+    """How the variables make genomes. A *place* is one ancestor that a variable speaks for."""
 
     base: Ints
     """The partners in each ancestor when all variables are zero."""

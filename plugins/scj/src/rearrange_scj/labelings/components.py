@@ -18,9 +18,9 @@ from rearrange_scj.labelings.changes import blank
 from rearrange_scj.labelings.choices import Choices
 from rearrange_scj.labelings.elimination import (
     Counting,
+    LogWeights,
     Scope,
     Step,
-    Weighing,
     eliminate,
     marginals,
     plan,
@@ -138,7 +138,7 @@ class EliminationPlan:
         log_total, solved = 0.0, []
         for copies, clauses, scopes in self._narrow:
             for members in copies[among[copies[:, 0]]]:
-                log_weight, steps = eliminate(scopes, clauses, Weighing(field[members]), budget)
+                log_weight, steps = eliminate(scopes, clauses, LogWeights(field[members]), budget)
                 log_total += log_weight
                 solved.append((members[None], steps))
         return log_total, DrawOrder(self.size, solved)

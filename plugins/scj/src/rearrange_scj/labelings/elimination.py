@@ -99,7 +99,7 @@ class Counting:
         return total, table[1:] / np.maximum(total, 1)
 
 
-class Weighing:
+class LogWeights:
     """Tables of logarithms, for solutions that weigh exp(field . bits)."""
 
     clauses: Array = np.where(_ALLOWED, 0.0, -np.inf)
@@ -118,7 +118,7 @@ class Weighing:
 def eliminate(
     scopes: dict[int, Scope],
     clauses: Sequence[Clause],
-    arithmetic: Counting | Weighing,
+    arithmetic: Counting | LogWeights,
     budget: Budget,
 ) -> tuple[Any, list[Step]]:
     """The total over all solutions, and the steps in the order in which to draw."""

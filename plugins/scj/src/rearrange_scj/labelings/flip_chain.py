@@ -12,7 +12,8 @@ from rearrange.plugin import Array, Bools, Budget, Chain, Draws, Floats, OverBud
 from rearrange_scj import costs
 from rearrange_scj.labelings.changes import CONSTANTS, blank
 from rearrange_scj.labelings.components import DrawOrder
-from rearrange_scj.labelings.flipping import FlipIndex, Mixture, run
+from rearrange_scj.labelings.flipping import FlipIndex, run
+from rearrange_scj.labelings.mixture import Mixture
 from rearrange_scj.labelings.rooting import PinnedRoot
 from rearrange_scj.pairwise.zigzag import shares, whole
 

@@ -23,6 +23,7 @@ from rearrange.kernels import below, borrowing, kernel
 from rearrange.plugin import Bools, Floats, Ints, Random
 from rearrange_scj.connectivity import packed
 from rearrange_scj.labelings.changes import CONSTANTS
+from rearrange_scj.labelings.mixture import Mixture
 from rearrange_scj.labelings.rooting import PinnedRoot
 from rearrange_scj.pairwise.linear_extensions import NOBODY, walk
 from rearrange_scj.pairwise.zigzag import log_path_shares
@@ -73,31 +74,6 @@ class FlipIndex(NamedTuple):
             np.log(np.arange(longest + 1).clip(1)),
             log_path_shares(longest),
         )
-
-
-class Mixture(NamedTuple):
-    """M(x) is a product over groups of variables, of a sum of exp(offset + field . x) for each of
-    the group's tilts. A variable that is in no group has only the field in use."""
-
-    group: Ints
-    """For each variable, or -1."""
-    counts: Ints
-    """For each group, its number of tilts."""
-    offsets: Floats
-    """With axes group and tilt."""
-    fields: Floats
-    """With axes variable and tilt."""
-
-    @classmethod
-    def plain(cls, size: int) -> Self:
-        """No groups."""
-        return cls(np.full(size, -1), np.zeros(0, np.int64), np.zeros((0, 0)), np.zeros((size, 0)))
-
-    def terms(self, bits: Bools) -> Floats:
-        """The logarithm of each term of each group's sum."""
-        terms, present = self.offsets.copy(), bits & (self.group >= 0)
-        np.add.at(terms, self.group[present], self.fields[present])
-        return terms
 
 
 class _State(NamedTuple):

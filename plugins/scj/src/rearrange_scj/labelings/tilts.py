@@ -9,13 +9,13 @@ from rearrange_scj import costs
 from rearrange_scj.connectivity import grouped
 from rearrange_scj.labelings.components import DrawOrder, EliminationPlan
 from rearrange_scj.labelings.flip_chain import Tilt
-from rearrange_scj.labelings.flipping import Mixture
+from rearrange_scj.labelings.mixture import Mixture
 from rearrange_scj.labelings.modes import Climbs, Mode
 
 _FEWEST_MODES, _MOST_MODES = 2, 32
 
 
-class Group(NamedTuple):
+class ModeGroup(NamedTuple):
     """Some components that have several modes."""
 
     modes: list[Mode]
@@ -44,7 +44,7 @@ class Tilts:
         counts = np.array([min(len(modes), most) for _, modes in found], np.int64)
         group, widest = np.full(plan.size, -1), counts.max(initial=0)
         offsets, fields = np.full((len(found), widest), -np.inf), np.zeros((plan.size, widest))
-        self.groups: list[Group] = []
+        self.groups: list[ModeGroup] = []
         for number, (among, modes) in enumerate(found):
             group[among], modes = number, modes[:most]
             orders, entropies = [], []
@@ -54,7 +54,7 @@ class Tilts:
                 offsets[number, index], fields[among, index] = -log_total, field[among]
                 orders.append(order)
                 entropies.append(log_total - field @ climbs.presence[mode.climbs].mean(axis=0))
-            self.groups.append(Group(modes, orders, np.array(entropies)))
+            self.groups.append(ModeGroup(modes, orders, np.array(entropies)))
         self._mixture = Mixture(group, counts, offsets, fields)
 
         plain = narrow & (group < 0)
