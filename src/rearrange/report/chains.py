@@ -57,7 +57,7 @@ def trace_plot(diagnostics: Diagnostics) -> Plot | None:
     right.set(title="Autocorrelation", xlabel="Lag in draws", ylim=limits)
     right.locator_params(axis="x", integer=True, nbins=4)
     caption = (
-        "The statistics that mix most slowly, each scaled to its range. Those that are not a "
-        "branch's length are fingerprints: sums of a pseudo-random number for each choice made."
+        "The statistics that mix most slowly, each scaled to its range. Beside lengths and "
+        "rates, they are fingerprints: sums of a pseudo-random number for each choice made."
     )
     return Plot("chains", caption, figure)

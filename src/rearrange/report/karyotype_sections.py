@@ -15,6 +15,7 @@ from rearrange.report.paint import Paint
 from rearrange.report.painted_tree import painted_tree
 from rearrange.report.ribbons import CAPTION, lineage_rows, ribbon_figure
 from rearrange.report.subject import MOST_ANCESTORS, MOST_IN_DETAIL, MOST_ROWS, Subject
+from rearrange.report.summary import caveats
 from rearrange.report.words import share
 from rearrange.statistics.root import root_branch
 
@@ -45,7 +46,7 @@ def _pair(subject: Subject) -> Section:
     if not paint.is_gradient:
         figure = genome_bars(paint, genome, name, "sequence")
         plots.append(Plot("chromosomes", paint.meaning, figure))
-    return Section("The two genomes", "", [*plots, *_accessions(paint)])
+    return Section("The two genomes", "", [*plots, *_accessions(paint), *caveats(subject.samples)])
 
 
 def _accessions(paint: Paint) -> list[Part]:
@@ -58,6 +59,7 @@ def _accessions(paint: Paint) -> list[Part]:
 def _tree(subject: Subject) -> Section:
     problem, paint = subject.problem, subject.paint
     parts: list[Part] = [painted_tree(subject.samples, paint), *_accessions(paint)]
+    parts += caveats(subject.samples)
     if root_branch(problem):
         parts.append(ROOT_EXPLAINED)
     if not problem.model.whole_chromosomes:

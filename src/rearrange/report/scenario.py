@@ -20,7 +20,6 @@ from rearrange.report.paint import Paint
 from rearrange.report.style import WIDTH, canvas, text_width
 from rearrange.results.samples import Samples
 from rearrange.results.solution import Operation
-from rearrange.statistics.arranging import written_out
 from rearrange.statistics.root import root_branch
 
 _PER_FIGURE, _MOST_FIGURES, _MOST_LISTED = 20, 3, 1000
@@ -90,7 +89,7 @@ class _Rows:
         self, paint: Paint, genomes: list[Arrangement], steps: Ints, names: list[str]
     ) -> None:
         self._paint, self._steps = paint, steps
-        self._genomes = [written_out(genome.partners, paint.reference) for genome in genomes]
+        self._genomes = [Genome.from_arrangement(g, paint.reference.genome.blocks) for g in genomes]
         self._names = [label(name, 24) for name in names]
 
     def whole(self) -> Figure:

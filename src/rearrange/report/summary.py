@@ -110,8 +110,8 @@ def about_samples(samples: Samples) -> Facts:
     return [*rows, ("Seed", str(samples.seed)), *_closing(remarks, samples.shortfalls)]
 
 
-def _about_reading(samples: Samples) -> Iterator[str]:
-    """What a reader must know before trusting the tables."""
+def caveats(samples: Samples) -> Iterator[str]:
+    """Where the model or the prior does not suit these genomes."""
     problem, statistics = samples.problem, samples.statistics
     genomes = {problem.tree.names[node]: genome for node, genome in problem.genomes.items()}
     kinds, rings = (
@@ -123,6 +123,12 @@ def _about_reading(samples: Samples) -> Iterator[str]:
         del rings[problem.tree.names[0]]
     yield from problem.model.caveats(genomes, kinds, rings)
     yield from () if problem.is_parsimony else posterior.warnings(samples)
+
+
+def _about_reading(samples: Samples) -> Iterator[str]:
+    """What a reader must know before trusting the tables."""
+    problem = samples.problem
+    yield from caveats(samples)
     if root_branch(problem):
         yield (
             f"The genomes do not determine the root, {problem.tree.names[0]}: it fits anywhere "
