@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.arrays import TELOMERE, Floats, Ints
-from rearrange.genomes.operations import CUT, JOIN
+from rearrange.arrays import Floats, Ints
+from rearrange.genomes.applying import apply_to
+from rearrange.genomes.operations import CUT
 from rearrange.jit import borrowing
 from rearrange.statistics.strips import Edge, Strips
 
@@ -31,14 +32,14 @@ def measure_reversals(edge: Edge, sizes: Ints, lengths: Floats, cover: Ints) -> 
         _begin(edge, draw)
         for step in range(edge.steps[draw, 0], edge.steps[draw, 1]):
             operation = edge.operations[draw, step]
-            _apply(after, operation)
+            apply_to(after, operation)
             first, blocks, weight = _shortest(before, after, operation, strips)
             sizes[draw, step], lengths[draw, step] = blocks, weight
             while blocks > 0:
                 cover[draw, first >> 1] += 1
                 blocks -= strips.blocks[first >> 1]
                 first = before[first ^ 1]
-            _apply(before, operation)
+            apply_to(before, operation)
 
 
 @borrowing
@@ -51,11 +52,11 @@ def measure_events(edge: Edge, wanted: Ints, lengths: Floats) -> None:
         while step < edge.steps[draw, 1]:
             event = edge.operations[draw, step : step + max(1, wanted[draw, step])]
             for operation in event:
-                _apply(after, operation)
+                apply_to(after, operation)
             if wanted[draw, step]:
                 lengths[draw, step] = _shortest_piece(before, after, event, edge.strips)
             for operation in event:
-                _apply(before, operation)
+                apply_to(before, operation)
             step += len(event)
 
 
@@ -68,10 +69,10 @@ def locate_inversions(
     for draw in range(len(edge.steps)):
         _begin(edge, draw)
         for step in range(edge.steps[draw, 0], edge.steps[draw, 1]):
-            _apply(after, edge.operations[draw, step])
+            apply_to(after, edge.operations[draw, step])
             if sizes[draw, step]:
                 _go_round(edge, origin, terminus, positions[draw, step])
-            _apply(before, edge.operations[draw, step])
+            apply_to(before, edge.operations[draw, step])
 
 
 @borrowing
@@ -118,16 +119,6 @@ def _shortest_piece(before: Ints, after: Ints, event: Ints, strips: Strips) -> f
 def _begin(edge: Edge, draw: int) -> None:
     for x in range(edge.genomes.shape[1]):
         edge.genomes[0, x] = edge.genomes[1, x] = edge.starts[draw % len(edge.starts), x]
-
-
-@borrowing
-def _apply(partners: Ints, operation: Ints) -> None:
-    for side in (CUT, JOIN):
-        for pair in range(operation.shape[1]):
-            for end in range(2):
-                x, y = operation[side, pair, end], operation[side, pair, 1 - end]
-                if x >= 0:
-                    partners[x] = y if side == JOIN else TELOMERE
 
 
 @borrowing

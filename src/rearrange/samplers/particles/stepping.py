@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from rearrange.arrays import TELOMERE, Floats, Ints, Random
-from rearrange.genomes.operations import CUT, JOIN
-from rearrange.kernels import copy_into, inlined, kernel, resample, weighted
+from rearrange.arrays import Floats, Ints, Random
+from rearrange.genomes.applying import apply_to
+from rearrange.kernels import copy_into, kernel, resample, weighted
 
 
 @kernel
@@ -33,15 +33,5 @@ def take_step(
             log_weights[index] = log_mean
         if log_weights[index] > -np.inf:
             taken[index] = weighted(gains[parent], tries, totals[parent], rng)
-            _apply(genomes[index], operations[parent, taken[index]])
+            apply_to(genomes[index], operations[parent, taken[index]])
     return parents, taken
-
-
-@inlined
-def _apply(partners: Ints, operation: Ints) -> None:
-    for side in (CUT, JOIN):
-        for pair in range(operation.shape[1]):
-            for end in range(2):
-                x, y = operation[side, pair, end], operation[side, pair, 1 - end]
-                if x >= 0:
-                    partners[x] = y if side == JOIN else TELOMERE
