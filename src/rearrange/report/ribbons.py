@@ -58,7 +58,7 @@ def ribbon_figure(paint: Paint, rows: Sequence[tuple[str, Genome, bool]], anchor
 def _following(paint: Paint, genome: Genome, leader: Genome) -> Genome:
     """The genome with its chromosomes ordered and turned so that few ribbons cross."""
     genome = paint.comparable(genome)
-    if len(genome.sequences) == 1:
+    if genome.circular.tolist() == [False]:  # It may have a direction.
         return genome
     places = Layout("", leader).places[np.abs(genome.order) - 1]
     agreement = (
