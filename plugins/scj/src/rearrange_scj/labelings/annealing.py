@@ -21,7 +21,7 @@ import math
 
 import numpy as np
 
-from rearrange.plugin import Bools, Budget, Floats, Ints, Random
+from rearrange.plugin import Bools, Budget, Floats, Ints, Random, log_mean
 from rearrange_scj import costs
 from rearrange_scj.labelings.combinations import Combinations, Factor, factorial_factors
 from rearrange_scj.labelings.components import EliminationPlan
@@ -83,7 +83,7 @@ class Annealed(FlipChain):
         for _ in range(runs):
             modes = self._draw_modes(rng)
             logs.append(self._weigh(modes, stages, runs, rng) - self._log_chance(modes))
-        return float(np.logaddexp.reduce(logs)) - math.log(runs)
+        return log_mean(logs)
 
     def advance(self, state: Bools, steps: int, rng: Random) -> Bools:
         for _ in range(steps):
