@@ -21,6 +21,7 @@ TREES = {
     "over leaves alone": "((a,b)old,c,d)r;",
     "under a root with one child": "(((a,b,c)x)old)r;",
     "beside another": "(((a,b)x)old,c)k;",
+    "everywhere": "((a,b)old,c)k;",
 }
 
 
@@ -44,6 +45,7 @@ def test_the_count_is_that_of_exhaustive_search(where, model, kind):
         ("between two unknown", "dcj", "labeling", None),
         ("at the root", "reversal", "tree-scenario", None),
         ("under a root with one child", "dcj", "tree-scenario", None),
+        ("everywhere", "scj", "tree-scenario", None),
         ("between two unknown", "scj", "labeling", "gibbs"),
         ("beside another", "scj", "tree-scenario", "annealing"),
         ("beside another", "dcj", "tree-scenario", "swap"),

@@ -108,9 +108,8 @@ class Exhaustive:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         first, *others = problem.known.values()
-        self._space = space = space_of(
-            problem.model, first, None if problem.ancestors else others[0]
-        )
+        is_pair = problem.kind == "pairwise"
+        self._space = space = space_of(problem.model, first, others[0] if is_pair else None)
         if any(genome not in space.numbers for genome in others):
             raise InputError("No sequence of moves turns one of these genomes into another.")
         self._distances = cache(space.distances)
@@ -124,9 +123,9 @@ class Exhaustive:
                 self._subtree[node] += space.only(space.numbers[problem.known[node]])
             else:
                 self._subtree[node] += space.as_ancestor
-            if node and problem.ancestors:
+            if node and not is_pair:
                 self._subtree[problem.tree.parents[node]] += space.relaxed(self._subtree[node])
-        costs = self._subtree[0] + (0 if problem.ancestors else self.distance(first, others[0]))
+        costs = self._subtree[0] + (self.distance(first, others[0]) if is_pair else 0)
         self._roots: list[int] = np.flatnonzero(costs == costs.min()).tolist()
         self.score = int(costs.min())
         """The least total number of operations."""
