@@ -15,7 +15,7 @@ EXAMPLES = Path(__file__).parents[1] / "examples"
 def run(tmp_path_factory):
     site = tmp_path_factory.mktemp("site")
     variables = environment(site)
-    for example in ("block_interchange", "shuffle"):
+    for example in ("block_interchange", "shuffle", "translocations"):
         install(EXAMPLES / example, site)
 
     def run(*arguments):
@@ -38,6 +38,10 @@ def test_block_interchanges_pass_the_kit(run):
 def test_a_fast_distance_takes_a_model_to_real_sizes(run):
     backwards = " ".join(map(str, range(1000, 0, -1)))
     assert "500" in run("distance", "--model", "block-interchange", "--permutation", backwards)
+
+
+def test_a_derived_model_loads_beside_its_base(run):
+    assert "3" in run("distance", "--model", "translocations", "--permutation", "1 3 2 4").split()
 
 
 def test_an_added_statistic_reaches_the_run_folder(run, tmp_path):

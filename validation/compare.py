@@ -6,6 +6,7 @@ if a bias is missed in more than a fifth of them, or if a chain without its Hast
 
 import argparse
 import logging
+import math
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -69,6 +70,9 @@ def uncorrected(executor):
     statuses = Counter()
     for seed in range(BIASED_RUNS):
         genomes = rearrange.simulate("reversal", blocks=5 + seed, operations=5, seed=seed).genomes
+        found = rearrange.count(genomes, "reversal")
+        if found.count == math.factorial(found.score):  # Steps that commute leave no bias.
+            continue
         (row,) = rearrange.compare(
             genomes, "reversal", Uncorrected(), seconds=SECONDS, seed=seed, executor=executor
         )

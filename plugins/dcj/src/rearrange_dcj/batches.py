@@ -7,13 +7,14 @@ total weight of the matchings of the even paths if all pairs had one gain (see `
 
 import math
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
 from rearrange.breakpoint_graph import log_u
-from rearrange.kernels import below, inlined, kernel, weighted
+from rearrange.kernels import below, borrowing, inlined, kernel, weighted
 from rearrange.plugin import TELOMERE, Candidates, Floats, Ints, Random
-from rearrange_dcj.components import CUTTING, JOINING, rings, write_operation
+from rearrange_dcj.components import CUTTING, JOINING, Components, rings, write_operation
 from rearrange_dcj.kinds import kind_of
 from rearrange_dcj.moves import is_name
 
@@ -39,12 +40,19 @@ def all_operations(partners: Ints) -> Ints:
     return operations[:row]
 
 
-@kernel
 def classify_each(genomes: Ints, operations: Ints) -> Ints:
     """The kind of each operation on its genome, from where its extremities lie."""
-    kinds = np.empty(operations.shape[:2], np.int8)
-    places, reach = np.empty((genomes.shape[1], 2), np.int32), np.empty(genomes.shape[1], np.int32)
+    kinds, size = np.empty(operations.shape[:2], np.int8), genomes.shape[1]
     flat = operations.reshape(*kinds.shape, 4 * operations.shape[3])
+    places, reach = np.empty(size, np.int64), np.empty(size, np.int32)
+    _classify_each(genomes, operations, flat, places, reach, kinds)
+    return kinds
+
+
+@borrowing
+def _classify_each(
+    genomes: Ints, operations: Ints, flat: Ints, places: Ints, reach: Ints, kinds: Ints
+) -> None:
     for row, partners in enumerate(genomes):
         _locate(partners, places)
         own, named = operations[row], flat[row]
@@ -53,54 +61,68 @@ def classify_each(genomes: Ints, operations: Ints) -> Ints:
                 if named[number, near] >= 0:
                     reach[named[number, near]] = _next(named, number, named[number, near], places)
             kinds[row, number] = kind_of(own, number, reach)
-    return kinds
 
 
 @inlined
 def _locate(partners: Ints, places: Ints) -> None:
-    """Give each extremity its rank, even where its block is entered, and its chromosome: the first
-    rank on it, plus one if it is a circle."""
-    places[:, 0], rank = -1, 0
+    """Give each extremity a rank in the lower half of its place, even where its block is entered.
+    The upper half names its chromosome: the first rank on it, plus one if it is a circle."""
+    rank = 0
+    for x in range(len(places)):
+        places[x] = -1
     for circles in range(2):
-        for first in range(len(partners) * (rank < len(partners))):
-            if (circles or partners[first] < 0) and places[first, 0] < 0:
-                x, chromosome = first, rank + circles
-                while x >= 0 and (x != first or rank + circles == chromosome):
-                    entry, leave = np.uint32(x), np.uint32(x ^ 1)
-                    places[entry, 0], places[leave, 0] = rank, rank + 1
-                    places[entry, 1] = places[leave, 1] = chromosome
-                    x, rank = partners[leave], rank + 2
+        for first in range(len(partners)):
+            if (circles or partners[first] < 0) and rank < len(places) and places[first] < 0:
+                x, chromosome = first, (rank + circles) << 32
+                while True:
+                    places[np.uint32(x)] = chromosome + rank
+                    places[np.uint32(x ^ 1)] = chromosome + rank + 1
+                    x, rank = partners[np.uint32(x ^ 1)], rank + 2
+                    if x < 0 or x == first:
+                        break
+        if rank == len(places):
+            return
 
 
 @inlined
 def _next(named: Ints, number: int, near: int, places: Ints) -> int:
     """The first extremity of an operation to which the chromosome leads through a block."""
-    found, least, rank, chromosome = TELOMERE, 2 * len(places), places[near, 0], places[near, 1]
+    found, least, place = TELOMERE, 2 * len(places), places[near]
     for index in range(named.shape[1]):
         far = named[number, index]
-        if far >= 0 and places[far, 1] == chromosome:
-            ahead = rank - places[far, 0] if rank & 1 else places[far, 0] - rank
+        if far >= 0 and places[far] >> 32 == place >> 32:
+            ahead = place - places[far] if place & 1 else places[far] - place
             if ahead <= 0:
-                ahead += len(places) if chromosome & 1 else 3 * len(places)
+                ahead += len(places) if place >> 32 & 1 else 3 * len(places)
             if ahead < least:
                 found, least = far, ahead
     return found
+
+
+class _Guide(NamedTuple):
+    u: Floats
+    """u(d) / e^d, by distance."""
+    log_u: Floats
+    log_matchings: Floats
+    masses: Floats
+    """Workspace."""
 
 
 def propose(genomes: Ints, target: Ints, rng: Random) -> Candidates:
     """A few sorting operations for each genome. None may be at the target."""
     shape = len(genomes), _TRIES
     found = Candidates(np.empty((*shape, 2, 2, 2), np.int32), np.empty(shape), np.empty(shape))
-    _propose(genomes, target, _scaled_u(len(target) // 2), _log_matchings(), found, rng)
+    logs = _log_scaled_u(len(target) // 2)
+    guide = _Guide(np.exp(logs), logs, _log_matchings(), np.empty(len(logs)))
+    _propose(genomes, target, guide, found, rng)
     return found
 
 
 @lru_cache(maxsize=4)
-def _scaled_u(blocks: int) -> Floats:
-    """u(d) / e^d, by distance."""
+def _log_scaled_u(blocks: int) -> Floats:
     distances = np.arange(2 * blocks + 2)
-    scaled: Floats = np.exp(log_u(distances) - distances)
-    return scaled
+    logs: Floats = log_u(distances) - distances
+    return logs
 
 
 @cache
@@ -114,44 +136,47 @@ def _log_matchings() -> Floats:
 
 
 @kernel
-def _propose(
-    genomes: Ints, target: Ints, u: Floats, matchings: Floats, found: Candidates, rng: Random
-) -> None:
-    masses = np.empty(len(u))
+def _propose(genomes: Ints, target: Ints, guide: _Guide, found: Candidates, rng: Random) -> None:
     for row, partners in enumerate(genomes):
         slots, starts, distances, shapes = rings(partners, target)
         joining, cutting = np.flatnonzero(shapes == JOINING), np.flatnonzero(shapes == CUTTING)
-        p, q = min(len(joining), _PATHS), min(len(cutting), _PATHS)
-        distance, log_count = len(slots) - len(starts), 0.0
-        for each in distances:
-            log_count += math.log(u[each]) if each > 1 else -1.0
-        # The odds of an exchange, where those of a split are the distance.
-        odds = (
-            2 * _GAIN * p * q * math.exp(matchings[p - 1, q - 1] - matchings[p, q])
-            if p * q
-            else 0.0
+        _draw(
+            Components(slots, starts, distances, shapes, joining, cutting), guide, found, row, rng
         )
-        for number in range(_TRIES):
-            if rng.random() * (distance + odds) < odds:
-                one, other = joining[below(len(joining), rng)], cutting[below(len(cutting), rng)]
-                i, j, factor, chance = _exchange(distances[one], distances[other], u, masses, rng)
-                a, flip = starts[one] + i, below(2, rng)
-                b = starts[other] + (j if flip else distances[other] - 1 - j)
-                chance *= odds / (2 * len(joining) * len(cutting))
-                closes = opens = True
-            else:
-                ring, place = 0, below(distance, rng)
-                while place >= distances[ring]:
-                    ring, place = ring + 1, place - distances[ring]
-                i, j, factor = _split(distances[ring], u, rng)
-                a, b, flip, chance = starts[ring] + i, starts[ring] + j, 0, factor / math.e
-                closes = shapes[ring] == JOINING and j - i == distances[ring]
-                opens = shapes[ring] == CUTTING and j == distances[ring]
-            x, y = slots[b, flip], slots[b, 1 - flip]
-            write_operation(found.operations[row], number, slots[a, 0], slots[a, 1], x, y)
-            found.log_chances[row, number] = math.log(chance / (distance + odds))
-            paths = matchings[p - closes, q - opens]
-            found.log_counts[row, number] = log_count + math.log(factor) + paths
+
+
+@borrowing
+def _draw(components: Components, guide: _Guide, found: Candidates, row: int, rng: Random) -> None:
+    """Fill in the candidates of one genome."""
+    slots, starts, distances, shapes, joining, cutting = components
+    u, log_us, matchings, masses = guide
+    p, q = min(len(joining), _PATHS), min(len(cutting), _PATHS)
+    distance, log_count = len(slots) - len(starts), 0.0
+    for each in distances:
+        log_count += log_us[each]
+    # The odds of an exchange, where those of a split are the distance.
+    odds = 2 * _GAIN * p * q * math.exp(matchings[p - 1, q - 1] - matchings[p, q]) if p * q else 0.0
+    for number in range(_TRIES):
+        if odds and rng.random() * (distance + odds) < odds:
+            one, other = joining[below(len(joining), rng)], cutting[below(len(cutting), rng)]
+            i, j, factor, chance = _exchange(distances[one], distances[other], u, masses, rng)
+            a, flip = starts[one] + i, below(2, rng)
+            b = starts[other] + (j if flip else distances[other] - 1 - j)
+            chance *= odds / (2 * len(joining) * len(cutting))
+            closes = opens = True
+        else:
+            ring, place = 0, below(distance, rng)
+            while place >= distances[ring]:
+                ring, place = ring + 1, place - distances[ring]
+            i, j, factor = _split(distances[ring], u, rng)
+            a, b, flip, chance = starts[ring] + i, starts[ring] + j, 0, factor / math.e
+            closes = shapes[ring] == JOINING and j - i == distances[ring]
+            opens = shapes[ring] == CUTTING and j == distances[ring]
+        x, y = slots[b, flip], slots[b, 1 - flip]
+        write_operation(found.operations[row], number, slots[a, 0], slots[a, 1], x, y)
+        found.log_chances[row, number] = math.log(chance / (distance + odds))
+        paths = matchings[p - closes, q - opens]
+        found.log_counts[row, number] = log_count + math.log(factor) + paths
 
 
 @inlined

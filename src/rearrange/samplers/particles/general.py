@@ -52,6 +52,7 @@ class GenomeProposal(Proposal):
         )
         if self._is_proposed:
             step, recorded = costs.proposed_step(blocks), 64
+            self.usual_size = 400  # So that the calls in each step cost little.
         else:
             step = costs.LISTED_STEP + descent.listing_seconds(
                 self._source, length, has_detours

@@ -21,7 +21,7 @@ from rearrange.errors import OverBudget
 from rearrange.interfaces.budget import Budget
 from rearrange.samplers.particles.proposal import Proposal
 
-_FEWEST, _USUAL = 8, 64
+_FEWEST = 8
 _DRAWS_PER_POPULATION = 10
 """How many independent draws a population should be worth."""
 _PARTICLES_PER_STEP = 0.45
@@ -62,7 +62,9 @@ class Populations:
         if most < _FEWEST:
             raise proposal.refusal()
         log_weight, per_draw = self._warm_up(int(most), rng)
-        self.size = size or int(min(most, max(_USUAL, _DRAWS_PER_POPULATION * per_draw)))
+        self.size = size or int(
+            min(most, max(proposal.usual_size, _DRAWS_PER_POPULATION * per_draw))
+        )
         per_step = min(_PARTICLES_PER_STEP * per_draw, self.size)
         self.log_step = log_weight + math.log(per_step)
         """The weight that earns one step of the stream."""

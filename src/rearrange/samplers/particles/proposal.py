@@ -49,6 +49,8 @@ class Proposal(ABC):
     """The nominal cost of growing one particle to its end."""
     particle_bytes: int
     """The memory that one particle takes."""
+    usual_size: int = 64
+    """A population is no smaller, if the budget allows."""
 
     @abstractmethod
     def grow(self, size: int, rng: Random) -> Population:

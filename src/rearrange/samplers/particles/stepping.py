@@ -8,6 +8,9 @@ from rearrange.arrays import Floats, Ints, Random
 from rearrange.genomes.applying import apply_to
 from rearrange.kernels import copy_into, kernel, resample, weighted
 
+_RESAMPLE_BELOW = 0.6
+"""The effective share of the particles. Each resampling loses lineages."""
+
 
 @kernel
 def take_step(
@@ -23,8 +26,10 @@ def take_step(
             gains[index, number] = math.exp(log_gains[index, number] - largest)
             totals[index] += gains[index, number]
         log_weights[index] += largest + math.log(max(totals[index], 1.0) / tries)
-    parents, taken = np.empty(size, np.int32), np.zeros(size, np.int32)
-    log_mean = resample(log_weights.copy(), parents, rng)
+    parents, taken = np.arange(size).astype(np.int32), np.zeros(size, np.int32)
+    weights, log_mean = np.exp(log_weights - log_weights.max()), np.nan
+    if weights.sum() ** 2 < _RESAMPLE_BELOW * size * (weights**2).sum():
+        log_mean = resample(log_weights.copy(), parents, rng)
     for index, parent in enumerate(parents):
         if parent != index:
             copy_into(genomes[index], genomes[parent])
