@@ -5,6 +5,7 @@ from .cycles import log_u as log_u
 from .interleaving import factorial as factorial
 from .interleaving import interleaved as interleaved
 from .labelings.rules import Between as Between
+from .labelings.rules import Grown as Grown
 from .labelings.rules import Rules as Rules
 from .labelings.sampler import TemperedSearch as TemperedSearch
 from .labelings.topology import Karyotype as Karyotype

@@ -32,4 +32,5 @@ def rearrange_samplers() -> list[Sampler]:
         RestrictedBridges(),
         Branch(),
         Tempered(),
+        restricted.Tempered(),
     ]

@@ -13,6 +13,14 @@ OFFER = 5e-9
 
 TABLED_STATE, TABLED_STEP = 3e-5, 1e-6
 """In the table of restricted scenarios: a new genome, and each of its sorting operations."""
+TABLED_PAIR = 5e-4
+"""The rest of the work for one pair."""
+TABLE_BUDGET = 2, 60
+"""For that table when other methods follow it, and when none does."""
+EDGE_TABLES_BUDGET = 2
+"""For the tables of all the edges that a tree may have."""
+EDGE_BYTES = 50e6
+"""The memory for the population of one edge."""
 
 
 def modular_sum(states: int, classes: int) -> float:
@@ -23,3 +31,8 @@ def modular_sum(states: int, classes: int) -> float:
 def restricted_particle(distances: Ints) -> float:
     """Growing one restricted scenario, whose parts have these distances."""
     return float(1.5e-7 * (1 + distances.sum()) + 6e-10 * (distances @ distances))
+
+
+def root_particle(extremities: int, varying: int) -> float:
+    """Growing one regular genome between two, which differ in so many of their extremities."""
+    return 2e-7 + 2e-9 * extremities + 4e-8 * varying

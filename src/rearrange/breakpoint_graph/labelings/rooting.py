@@ -14,8 +14,9 @@ from rearrange.interfaces.problem import Problem
 from rearrange.samplers.edges import edge_scenarios
 
 
-def with_root(problem: Problem, draws: Draws, rng: Random) -> Draws:
-    """From draws whose root copies its first child, those with the root at a uniform step."""
+def with_root(problem: Problem, draws: Draws, rng: Random, is_weighed: bool = False) -> Draws:
+    """From draws whose root copies its first child, those with the root at a uniform step. A
+    scenario that `is_weighed` by its number of allowed steps already is not drawn again."""
     assert draws.labelings is not None and draws.operations is not None
     labelings, lengths, operations = draws.labelings.dense(), draws.lengths, draws.operations
     second = problem.tree.children[0][1] - 1
@@ -24,7 +25,8 @@ def with_root(problem: Problem, draws: Draws, rng: Random) -> Draws:
         scenario = operations[row, begin : begin + lengths[row, second]]
         steps = int(rng.integers(len(scenario) + 1))
         while not problem.model.may_be_ancestor(root := _after(first, scenario[:steps])):
-            scenario[:] = edge_scenarios(problem, (first, _after(first, scenario)), 1, rng)[0]
+            if not is_weighed:
+                scenario[:] = edge_scenarios(problem, (first, _after(first, scenario)), 1, rng)[0]
             steps = int(rng.integers(len(scenario) + 1))
         labelings[row, 0] = root.partners
         undone = scenario[:steps][::-1, ::-1]

@@ -25,6 +25,22 @@ class Between(Solutions):
         """Independent uniform genomes."""
 
 
+class Grown(Solutions):
+    """What an edge weighs, where each estimate comes from a population that also gives the draws.
+
+    A chain that keeps the estimate and draws from that same population has the exact target at any
+    size of population (the particle marginal chain of Andrieu, Doucet and Holenstein).
+    """
+
+    estimate_cost: float
+    most_effort: int
+    """The greatest effort that fits in memory."""
+
+    @abstractmethod
+    def drawn(self, effort: int, growing: Random, n: int, rng: Random) -> Ints:
+        """Scenarios, or rows for the root, from the population of `estimate(effort, growing)`."""
+
+
 class _AtAnyStep(Solutions):
     def __init__(self, scenarios: Solutions) -> None:
         self._scenarios = scenarios
@@ -81,12 +97,16 @@ class Rules(ABC):
         sampled like any other ancestor, which is slower."""
         return _AtAnyStep(self.scenarios(first, second))
 
-    def between(self, first: Ints, second: Ints) -> Between:
+    def between(self, first: Ints, second: Ints) -> Between | Grown:
         """The rows that a root may have between these two. This may be declined, too."""
         raise Declined("the genomes between two are not counted under this model.")
 
     def log_weight(self, first: Ints, second: Ints, has_root: bool) -> float | None:
         """The logarithm of what the three methods above count, where there is a shortcut to it."""
+        return None
+
+    def grown(self, first: Ints, second: Ints, has_root: bool) -> Grown | None:
+        """What a chain uses in place of the four methods above: for every edge, or for none."""
         return None
 
     def gains(self, distances: Ints) -> Floats:

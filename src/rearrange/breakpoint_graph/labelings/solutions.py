@@ -6,19 +6,22 @@ true weights to those. Where an edge can only be estimated, the estimate is kept
 pseudo-marginal argument), so the target stays exact.
 """
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from rearrange.arrays import Array, Floats, Ints, Random, log_mean
+from rearrange.breakpoint_graph.labelings.growing import GrownEdges
 from rearrange.breakpoint_graph.labelings.pools import WeightedPools
 from rearrange.breakpoint_graph.labelings.proposals import BetterScore, LabelingProposal, Proposed
 from rearrange.breakpoint_graph.labelings.weighing import EDGE_SECONDS, Weighing
+from rearrange.errors import Declined
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.sampler import Chain, Improved, Independent, Solutions
 
-_MOST_SWEEPS = 12
+_MOST_SWEEPS, _MOST_TRIES = 12, 100
 
 
 class Found(Solutions):
@@ -47,10 +50,12 @@ class Pooled(Found, Independent):
 
 
 class ChainState(NamedTuple):
-    """A labeling and, for each weighed edge, the logarithm of its weight over the approximation."""
+    """A labeling and, for each weighed edge, the logarithm of its weight over the approximation,
+    and the seed of its population, if it has one."""
 
     labeling: Ints
     errors: Floats
+    seeds: Ints
 
 
 class Corrected(Found, Chain[ChainState]):
@@ -71,31 +76,46 @@ class Corrected(Found, Chain[ChainState]):
         self._ends = weighing.space.topology.ends[weighing.weighed]
         self.score = score
         first = proposal.start(0, rng)
-        self._errors(first, np.arange(len(self._ends)), rng)  # Declines now, if ever.
-        test = weighing.seconds(first.labeling)
+        self._shape, self._all = first.labeling.shape, np.arange(len(self._ends))
+        is_grown = len(self._ends) and weighing.rules.grown(*first.labeling[self._ends[0]], False)
+        self._grown = GrownEdges(weighing.space, first.labeling, rng) if is_grown else None
+        self._weighed(first, rng)  # Declines now, if ever.
+        test = self._grown.seconds if self._grown else weighing.seconds(first.labeling)
         # A proposal is worth about as much work as the test that follows it.
         self._sweeps = int(np.clip(test / proposal.cost, 2, _MOST_SWEEPS))
         self.cost = test + self._sweeps * proposal.cost
         self.estimate_cost = proposal.estimate_cost + test
 
-    def _errors(self, proposed: Proposed, which: Ints, rng: Random) -> Floats:
-        edges = self._weighing.weighed[which]
-        logs = self._weighing.log_weights(proposed.labeling, edges, rng)
-        errors: Floats = logs - proposed.log_weights[edges]
-        return errors
+    def _errors(self, proposed: Proposed, which: Ints, rng: Random) -> tuple[Floats, Ints]:
+        edges, seeds = self._weighing.weighed[which], np.zeros(len(which), np.int32)
+        if self._grown:
+            seeds = rng.integers(2**31, size=len(which), dtype=np.int32)
+            logs = self._grown.log_weights(proposed.labeling, edges, seeds)
+        else:
+            logs = self._weighing.log_weights(proposed.labeling, edges, rng)
+        return logs - proposed.log_weights[edges], seeds
+
+    def _weighed(self, proposed: Proposed, rng: Random) -> ChainState:
+        """A first state, in which no estimate is zero."""
+        errors, seeds = self._errors(proposed, self._all, rng)
+        for _ in range(_MOST_TRIES):
+            if not len(dead := np.flatnonzero(np.isinf(errors))):
+                return ChainState(proposed.labeling, errors, seeds)
+            errors[dead], seeds[dead] = self._errors(proposed, dead, rng)
+        raise Declined("the estimates for an edge are nearly all zero.")
 
     def start(self, number: int, rng: Random) -> ChainState:
         try:
             first = self._proposal.start(number, rng)
         except BetterScore as better:
             raise Improved(self._resumed(better.labeling, rng)) from None
-        return ChainState(first.labeling, self._errors(first, np.arange(len(self._ends)), rng))
+        return self._weighed(first, rng)
 
     def advance(self, state: ChainState, steps: int, rng: Random) -> ChainState:
         try:
             if not len(self._ends):
                 following = self._proposal.following(state.labeling, steps * self._sweeps, rng)
-                return ChainState(following.labeling, state.errors)
+                return state._replace(labeling=following.labeling)
             for _ in range(steps):
                 state = self._step(state, rng)
         except BetterScore as better:
@@ -109,24 +129,28 @@ class Corrected(Found, Chain[ChainState]):
         changed = (proposed.labeling != state.labeling).any(axis=1)[self._ends].any(axis=1)
         # An estimate that came out high would hold its edge still, unless it is redrawn.
         changed[int(rng.random() * len(changed))] = True
-        errors = state.errors.copy()
-        errors[changed] = self._errors(proposed, np.flatnonzero(changed), rng)
+        errors, seeds = state.errors.copy(), state.seeds.copy()
+        errors[changed], seeds[changed] = self._errors(proposed, np.flatnonzero(changed), rng)
         is_accepted = (errors - state.errors).sum() >= -rng.exponential()
-        return ChainState(proposed.labeling, errors) if is_accepted else state
+        return ChainState(proposed.labeling, errors, seeds) if is_accepted else state
 
     def observe(self, state: ChainState) -> Array:
-        return state.labeling.copy()
+        return np.append(state.labeling, state.seeds)
 
     def collect(self, observations: Array, rng: Random) -> Draws:
-        return self._weighing.draws(observations, rng)
+        flat, seeds = np.hsplit(observations, [math.prod(self._shape)])
+        labelings = flat.reshape(len(flat), *self._shape)
+        if self._grown:
+            return self._grown.draws(labelings, seeds, rng)
+        return self._weighing.draws(labelings, rng)
 
     def estimate(self, effort: int, rng: Random) -> float:
         total, proposed = self._proposal.estimate(effort, rng)
-        errors = [self._errors(proposed, np.arange(len(self._ends)), rng).sum()]
+        errors = [self._errors(proposed, self._all, rng)[0].sum()]
         for _ in range(effort - 1 if len(self._ends) else 0):
             try:
                 proposed = self._proposal.following(proposed.labeling, self._sweeps, rng)
             except BetterScore as better:
                 raise Improved(self._resumed(better.labeling, rng)) from None
-            errors.append(self._errors(proposed, np.arange(len(self._ends)), rng).sum())
+            errors.append(self._errors(proposed, self._all, rng)[0].sum())
         return total + log_mean(errors)

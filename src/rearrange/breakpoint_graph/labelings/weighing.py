@@ -12,7 +12,9 @@ import numpy as np
 from attrs import evolve
 
 from rearrange.arrays import Floats, Ints, Random
+from rearrange.breakpoint_graph.labelings.growing import labeled, positive_estimate
 from rearrange.breakpoint_graph.labelings.rooting import with_root
+from rearrange.breakpoint_graph.labelings.rules import Between, Grown
 from rearrange.breakpoint_graph.labelings.space import LabelingSpace
 from rearrange.errors import Declined
 from rearrange.interfaces.budget import current
@@ -56,6 +58,8 @@ class Weighing:
         if key not in self._logs:
             solutions = self.solutions(edge, upper, lower)
             with self._budget():
+                if isinstance(solutions, Grown):
+                    return positive_estimate(solutions, rng)
                 if solutions.estimate_cost is not None:
                     return solutions.estimate(1, rng)
                 if (count := solutions.count()) is None:
@@ -87,11 +91,9 @@ class Weighing:
         with self._budget():
             if self.space.root_edge is not None and not problem.has_scenarios:
                 self._put_roots(rows, rng)
-            ancestors = Labelings.from_dense(rules.genomes(rows[:, list(problem.ancestors)]))
             if not problem.has_scenarios:
-                edges = problem.tree.edges
-                lengths = [[rules.distance(row[u], row[v]) for u, v in edges] for row in rows]
-                return Draws(np.array(lengths, np.int32), ancestors)
+                return labeled(self.rules, rows)
+            ancestors = Labelings.from_dense(rules.genomes(rows[:, list(problem.ancestors)]))
             draws = scenarios_on(problem, ancestors, rng)
             return draws if self.space.root_edge is None else with_root(problem, draws, rng)
 
@@ -102,4 +104,5 @@ class Weighing:
         for numbers in uses.values():
             current().check()
             between = self.rules.between(*rows[numbers[0], children])
+            assert isinstance(between, Between)
             rows[numbers, 0] = between.rows(len(numbers), rng)

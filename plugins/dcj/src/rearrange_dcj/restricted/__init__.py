@@ -1,8 +1,14 @@
 """The samplers of the model `restricted-dcj`. Their compiled code loads when they prepare."""
 
+from typing import TYPE_CHECKING
+
 from attrs import field, frozen, validators
 
+from rearrange.breakpoint_graph import TemperedSearch
 from rearrange.plugin import Budget, Declined, Problem, Random, Sampler, Solutions
+
+if TYPE_CHECKING:
+    from rearrange.breakpoint_graph import Rules
 
 
 class _ForPairs(Sampler):
@@ -51,3 +57,15 @@ class Particles(_ForPairs):
         if not all(map(problem.model.may_be_ancestor, problem.pair)):
             raise Declined("a ring is out.")
         return RestrictedParticles(*problem.pair, self.population, budget, rng)
+
+
+@frozen
+class Tempered(TemperedSearch):
+    """Searches for the best score without rings, then draws among the solutions with it."""
+
+    models = ("restricted-dcj",)
+
+    def rules(self, problem: Problem) -> "Rules":
+        from rearrange_dcj.restricted.rules import RestrictedRules
+
+        return RestrictedRules(problem)

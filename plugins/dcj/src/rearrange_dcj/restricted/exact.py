@@ -34,7 +34,6 @@ from rearrange_dcj.components import Components, components_of
 from rearrange_dcj.restricted.parts import Parts, parts_of
 from rearrange_dcj.restricted.table import VolumeTable, too_entangled
 
-_SECONDS, _INSISTING_SECONDS = 2, 60
 _MOST_DISTANCE = 40
 """Of a part. Its volume then stays within the range of a float."""
 
@@ -53,28 +52,31 @@ class ExactRestricted(Independent):
 
     def __init__(self, source: Arrangement, target: Arrangement, budget: Budget) -> None:
         components = components_of(source, target)
-        parts, seconds = parts_of(source, components), budget.effort * _SECONDS
-        seconds *= _INSISTING_SECONDS / _SECONDS if budget.insist else 1
+        parts = parts_of(source, components)
+        seconds = budget.effort * costs.TABLE_BUDGET[budget.insist]
         if not within_reach(components, parts, seconds):
             raise too_entangled()
         self.score = components.distance
         self.cost = 3 * costs.DRAWN_OPERATION * (self.score + 1)
         table, pairs = VolumeTable(seconds, budget), list(short_pairs(components, parts, target))
         roots = [table.number(pair.source, pair.target) for pair in pairs]
-        self._by_events = _by_events(table, roots)
+        self.by_events = _by_events(table, roots)
+        """The number of scenarios with each number of events."""
+        self.seconds = costs.TABLED_PAIR + table.seconds
+        """The nominal work that it took."""
         self._table = table.packed()
         names = [np.zeros(0, np.int32), *(pair.names for pair in pairs)]
         self._parts = np.array(roots, np.int64), np.cumsum([*map(len, names)]), np.hstack(names)
 
     def count(self) -> int:
-        return sum(self._by_events.values())
+        return sum(self.by_events.values())
 
     def draw(self, n: int, rng: Random) -> Draws:
         from rearrange_dcj.restricted.table_draws import draw_events
 
         total = self.count()
-        shares = [count / total for count in self._by_events.values()]
-        spans = rng.gamma(rng.choice(list(self._by_events), n, p=shares) + 1)
+        shares = [count / total for count in self.by_events.values()]
+        spans = rng.gamma(rng.choice(list(self.by_events), n, p=shares) + 1)
         operations, times = np.empty((n, self.score, 2, 2, 2), np.int32), np.empty((n, self.score))
         draw_events(self._table, *self._parts, spans, operations, times, rng)
         return Draws.of_pair(in_time_order(operations, times))
@@ -130,7 +132,9 @@ def short_pairs(components: Components, parts: Parts, target: Arrangement) -> It
         yield ShortPair(*np.array([source, goal, names], np.int32))
 
 
-class _Counted(Solutions):
+class Counted(Solutions):
+    """A count without draws."""
+
     def __init__(self, score: int, count: int) -> None:
         self.score, self._count = score, count
 
@@ -143,4 +147,4 @@ def counted_from_ring(problem: Problem, budget: Budget) -> Solutions:
     source, target = problem.pair
     after = (source.rejoined(*step) for step in problem.model.steps(source, target).tolist())
     count = sum(ExactRestricted(genome, target, budget).count() for genome in after)
-    return _Counted(problem.model.distance(source, target), count)
+    return Counted(problem.model.distance(source, target), count)

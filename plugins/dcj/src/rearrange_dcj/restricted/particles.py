@@ -103,10 +103,15 @@ class RestrictedProposal(Proposal):
         self._fit = mean_field(self._pair.paths) if len(self._pair.columns) else None
 
     def grow(self, size: int, rng: Random) -> Population:
+        return self.grow_with_events(size, rng)[0]
+
+    def grow_with_events(self, size: int, rng: Random) -> tuple[Population, Ints]:
+        """A population, and the number of events in each of its scenarios."""
         particles, matchings = self._blank(size), self._matchings(size, rng)
         for begin, end in self.stretches(size):
             _grow(self.plan, matchings, particles, begin, end, rng)
-        return Population(particles.records["log_weight"], particles.choices, particles.parents)
+        records, _, choices, parents, _, _ = particles
+        return Population(records["log_weight"], choices, parents), records["events"]
 
     def _blank(self, size: int) -> ParticleArrays:
         records = np.zeros(size, PARTICLE)

@@ -58,7 +58,7 @@ class VolumeTable:
     def __init__(self, seconds: float, budget: Budget) -> None:
         self.states: list[TabledState] = []
         self._numbers: dict[bytes, dict[bytes, int]] = {}
-        self._seconds, self._budget = seconds, budget
+        self.seconds, self._most_seconds, self._budget = 0.0, seconds, budget
 
     def number(self, source: Ints, target: Ints) -> int:
         """The place of a pair's state, which is worked out if it is new."""
@@ -116,9 +116,9 @@ class VolumeTable:
         return TabledState(RING, volume, onward, steps)
 
     def _spend(self, seconds: float) -> None:
-        self._seconds -= seconds
+        self.seconds += seconds
         self._budget.check()
-        if self._seconds < 0:
+        if self.seconds > self._most_seconds:
             raise too_entangled()
 
 
