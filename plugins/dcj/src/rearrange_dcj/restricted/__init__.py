@@ -66,6 +66,6 @@ class Tempered(TemperedSearch):
     models = ("restricted-dcj",)
 
     def rules(self, problem: Problem) -> "Rules":
-        from rearrange_dcj.restricted.rules import RestrictedRules
+        from rearrange_dcj.restricted.rules import LabelingRules, ScenarioRules
 
-        return RestrictedRules(problem)
+        return (ScenarioRules if problem.has_scenarios else LabelingRules)(problem)
