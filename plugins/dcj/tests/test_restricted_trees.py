@@ -16,6 +16,7 @@ MODEL = "restricted-dcj"
 CASES = Path(__file__).parents[3] / "tests/cases/restricted.jsonl"
 ROWS = [json.loads(line) for line in CASES.read_text().splitlines()]
 TREES = [row for row in ROWS if row["problem"] != "pairwise"]
+PROBLEMS = ("median", "median-scenario")
 FORCED = {
     "genomes": ">a\n1 3 2 4 5 $\n>b\n1 2 3 4 -5 $\n>c\n1 2 3 4 $ 5 $",
     "tree": "(a,(b,c));",
@@ -32,6 +33,16 @@ def posed(row):
 @pytest.fixture
 def by_particles(monkeypatch):
     monkeypatch.setattr(costs, "EDGE_TABLES_BUDGET", 0)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_branch_and_bound_counts_as_exhaustive_search_does(seed):
+    circular, rng = seed % 3 == 0, np.random.default_rng(seed)
+    orders = (" ".join(map(str, rng.permutation(5) + 1)) for _ in range(3))  # Rich in rings.
+    text = "".join(f">g{k}\n{order} {'@' if circular else '$'}\n" for k, order in enumerate(orders))
+    problem = posed({"genomes": text, "tree": None, "problem": PROBLEMS[seed % 2]})
+    found, searched = (rearrange.count(problem, sampler=each) for each in ("branch", "search"))
+    assert (found.score, found.count) == (searched.score, searched.count)
 
 
 @pytest.mark.parametrize("row", TREES)

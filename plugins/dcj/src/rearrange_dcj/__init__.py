@@ -32,5 +32,6 @@ def rearrange_samplers() -> list[Sampler]:
         RestrictedBridges(),
         Branch(),
         Tempered(),
+        restricted.Branch(),
         restricted.Tempered(),
     ]

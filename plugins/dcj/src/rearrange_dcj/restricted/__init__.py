@@ -1,11 +1,12 @@
 """The samplers of the model `restricted-dcj`. Their compiled code loads when they prepare."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from attrs import field, frozen, validators
 
-from rearrange.breakpoint_graph import TemperedSearch
-from rearrange.plugin import Budget, Declined, Problem, Random, Sampler, Solutions
+from rearrange.breakpoint_graph import BranchAndBound, Solver, TemperedSearch
+from rearrange.plugin import Arrangement, Budget, Declined, Problem, Random, Sampler, Solutions
 
 if TYPE_CHECKING:
     from rearrange.breakpoint_graph import Rules
@@ -57,6 +58,18 @@ class Particles(_ForPairs):
         if not all(map(problem.model.may_be_ancestor, problem.pair)):
             raise Declined("a ring is out.")
         return RestrictedParticles(*problem.pair, self.population, budget, rng)
+
+
+@frozen
+class Branch(BranchAndBound):
+    """Branch and bound: proves the optimum and finds every optimal median without a ring."""
+
+    models = ("restricted-dcj",)
+
+    def solver(self, genomes: Sequence[Arrangement], budget: Budget) -> Solver:
+        from rearrange_dcj.restricted.medians import RestrictedSolver
+
+        return RestrictedSolver(genomes, budget)
 
 
 @frozen

@@ -16,7 +16,7 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq_poly
 
-from rearrange.breakpoint_graph import factorial
+from rearrange.breakpoint_graph import factorial, log_catalan
 from rearrange.plugin import (
     TELOMERE,
     Arrangement,
@@ -34,6 +34,7 @@ from rearrange_dcj.components import Components, components_of
 from rearrange_dcj.restricted.parts import Parts, parts_of
 from rearrange_dcj.restricted.table import VolumeTable, too_entangled
 
+_FALLING_APART = 0.87
 _MOST_DISTANCE = 40
 """Of a part. Its volume then stays within the range of a float."""
 
@@ -54,7 +55,7 @@ class ExactRestricted(Independent):
         components = components_of(source, target)
         parts = parts_of(source, components)
         seconds = budget.effort * costs.TABLE_BUDGET[budget.insist]
-        if not within_reach(components, parts, seconds):
+        if forecast_seconds(components, parts) > seconds:
             raise too_entangled()
         self.score = components.distance
         self.cost = 3 * costs.DRAWN_OPERATION * (self.score + 1)
@@ -95,15 +96,15 @@ def _by_events(table: VolumeTable, roots: list[int]) -> dict[int, int]:
     return counts
 
 
-def within_reach(components: Components, parts: Parts, seconds: float) -> bool:
-    """Whether the table may take no more than so long. A cycle of L slots passes through at most
-    Catalan(L) genomes, and a part through far fewer than the product, since it falls apart."""
-    lengths = components.distances + 1.0
-    logs = np.maximum(lengths * math.log(4) - 1.5 * np.log(lengths + 0.75) - 0.57, 0)
+def forecast_seconds(components: Components, parts: Parts) -> float:
+    """Roughly the work of the table. A cycle of L slots passes through Catalan(L) genomes, and a
+    part through fewer than the product over its cycles, since it falls apart."""
+    if parts.distances(components).max(initial=0) > _MOST_DISTANCE:
+        return math.inf
+    logs = log_catalan(components.distances + 1)
     logs[components.cutting] += math.log1p(len(components.joining)) / 2
-    forecast = 0.87 * np.bincount(parts.of_components, logs).max(initial=0)
-    largest = parts.distances(components).max(initial=0)
-    return bool(largest <= _MOST_DISTANCE and forecast <= math.log(seconds / costs.TABLED_STATE))
+    largest = np.bincount(parts.of_components, logs).max(initial=0)
+    return costs.TABLED_PAIR + costs.TABLED_STATE * math.exp(_FALLING_APART * largest)
 
 
 def short_pairs(components: Components, parts: Parts, target: Arrangement) -> Iterator[ShortPair]:
