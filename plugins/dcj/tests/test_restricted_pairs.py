@@ -7,13 +7,14 @@ import pytest
 import rearrange
 from rearrange.plugin import Budget, OverBudget, prepared, replay
 from rearrange.testing import check_draws, uniformity
-from rearrange_dcj.restricted import Particles, particles
+from rearrange_dcj.restricted import Particles, proposal
 
 MODEL = "restricted-dcj"
 LISTABLE = [
     ("1 3 2 4 $", "1 2 3 4 $", 3),  # One forced transposition.
     ("1 3 2 4 -5 6 $", "1 2 3 4 5 6 $", 6),  # An inversion cannot come between its halves.
     ("1 4 3 2 5 7 6 8 @", "1 2 3 4 5 6 7 8 @", 12),  # Two forced ones.
+    ("1 3 2 4 6 -7 5 8 $", "1 2 3 4 5 6 7 8 $", 126),  # A tabled part beside a larger one.
     ("1 4 3 5 2 $", "4 5 1 2 3 $", 34),
     ("-1 -3 6 -4 -5 2 @", "2 3 6 1 -4 5 @", 48),
     ("2 -1 -4 $ 3 $", "-1 -3 -4 $ -2 $", 31),  # Paths exchange ends.
@@ -69,24 +70,28 @@ def test_draws_pass_the_kit_at_any_population_size(sampler):
 
 
 def test_particles_without_their_weights_are_caught(monkeypatch):
-    grown = particles.RestrictedProposal.grow
+    grown = proposal.RestrictedProposal.grow_with_events
 
     def unweighted(self, size, rng):
-        population = grown(self, size, rng)
+        population, events = grown(self, size, rng)
         population.log_weights[np.isfinite(population.log_weights)] = 0
-        return population
+        return population, events
 
-    monkeypatch.setattr(particles.RestrictedProposal, "grow", unweighted)
+    monkeypatch.setattr(proposal.RestrictedProposal, "grow_with_events", unweighted)
     problem = posed("-1 -3 6 -4 -5 2 @", "2 3 6 1 -4 5 @")
     found = frequencies(problem, Particles(population=1), 40 * 48, thin=4, burn_in=20)
     assert uniformity(found.values(), 48) < 1e-6
 
 
-@pytest.mark.parametrize("seed", range(8))
-def test_estimates_are_unbiased(seed):
-    problem, rng = simulated(20 + 10 * seed, 10, seed), np.random.default_rng(seed)
+@pytest.mark.parametrize("tabled", [0, 8])
+@pytest.mark.parametrize("seed", range(4))
+def test_estimates_are_unbiased(seed, tabled):
+    source, target = simulated(20 + 10 * seed, 9, seed).genomes.values()
+    small = "101 103 102 104 -106 105 107 -110 108 -109 111 "
+    ordered = " ".join(map(str, range(101, 112)))
+    problem, rng = posed(f"{small} {source}", f"{ordered} {target}"), np.random.default_rng(seed)
     exact = math.log(prepared(problem, Budget(), rng, "exact").count())
-    solutions = prepared(problem, Budget(), rng, Particles(population=16))
+    solutions = prepared(problem, Budget(), rng, Particles(population=16, tabled=tabled))
     ratios = np.exp([solutions.estimate(1, rng) - exact for _ in range(1000)])
     assert abs(ratios.mean() - 1) < 1e-9 + 4.5 * ratios.std() / math.sqrt(len(ratios)) < 0.1
 

@@ -70,7 +70,7 @@ def test_a_root_whose_steps_are_miscounted_is_caught(by_particles, monkeypatch):
 
     monkeypatch.setattr(edges.GrownScenarios, "_population", rootless)
     row = {"genomes": ">a\n1 4 3 5 2 $\n>b\n-2 1 -3 -5 -4 $", "tree": "(a,b);"}
-    with pytest.raises(CheckFailed, match="uniform|often"):
+    with pytest.raises(CheckFailed, match="not uniform"):
         check_draws(posed(FORCED | row), "tempered", n=600, against="search")
 
 

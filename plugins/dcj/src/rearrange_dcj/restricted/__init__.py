@@ -51,13 +51,18 @@ class Particles(_ForPairs):
         validator=validators.optional(validators.ge(1)),
         metadata={"help": "The particles in a population. By default a warm-up chooses."},
     )
+    tabled: int = field(
+        default=8,
+        validator=validators.ge(0),
+        metadata={"help": "Parts up to this distance are solved exactly, except the largest."},
+    )
 
     def prepare(self, problem: Problem, budget: Budget, rng: Random) -> Solutions:
         from rearrange_dcj.restricted.particles import RestrictedParticles
 
         if not all(map(problem.model.may_be_ancestor, problem.pair)):
             raise Declined("a ring is out.")
-        return RestrictedParticles(*problem.pair, self.population, budget, rng)
+        return RestrictedParticles(problem.pair, self.population, self.tabled, budget, rng)
 
 
 @frozen

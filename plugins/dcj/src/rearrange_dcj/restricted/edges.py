@@ -9,10 +9,10 @@ import math
 import numpy as np
 
 from rearrange.breakpoint_graph import Grown, log_interleaved_scenarios
-from rearrange.plugin import Arrangement, Ints, Population, Random, log_mean
+from rearrange.plugin import Arrangement, Ints, Population, Random, in_time_order, log_mean
 from rearrange_dcj import costs
 from rearrange_dcj.components import components_of
-from rearrange_dcj.restricted.particles import RestrictedProposal
+from rearrange_dcj.restricted.proposal import RestrictedProposal
 
 _PARTICLES = 8
 """In a population, at an effort of 1."""
@@ -37,7 +37,7 @@ class GrownScenarios(Grown):
         population = self._population(effort, growing)
         weights = np.exp(population.log_weights - population.log_weights.max())
         choices, _ = population.lineages(rng.choice(len(weights), n, p=weights / weights.sum()))
-        return self._proposal.scenarios(choices, rng)
+        return in_time_order(*self._proposal.timed(choices, np.ones(n), rng))
 
     def _population(self, effort: int, rng: Random) -> Population:
         population, events = self._proposal.grow_with_events(_PARTICLES * effort, rng)

@@ -22,6 +22,7 @@ from rearrange.plugin import (
     Arrangement,
     Budget,
     Draws,
+    Floats,
     Independent,
     Ints,
     Problem,
@@ -73,14 +74,19 @@ class ExactRestricted(Independent):
         return sum(self.by_events.values())
 
     def draw(self, n: int, rng: Random) -> Draws:
-        from rearrange_dcj.restricted.table_draws import draw_events
-
         total = self.count()
         shares = [count / total for count in self.by_events.values()]
         spans = rng.gamma(rng.choice(list(self.by_events), n, p=shares) + 1)
-        operations, times = np.empty((n, self.score, 2, 2, 2), np.int32), np.empty((n, self.score))
+        return Draws.of_pair(in_time_order(*self.timed(spans, rng)))
+
+    def timed(self, spans: Floats, rng: Random) -> tuple[Ints, Floats]:
+        """A scenario in each span of time, by its volume, with times from minus the span to 0."""
+        from rearrange_dcj.restricted.table_draws import draw_events
+
+        times = np.empty((len(spans), self.score))
+        operations = np.empty((*times.shape, 2, 2, 2), np.int32)
         draw_events(self._table, *self._parts, spans, operations, times, rng)
-        return Draws.of_pair(in_time_order(operations, times))
+        return operations, times
 
 
 def _by_events(table: VolumeTable, roots: list[int]) -> dict[int, int]:
