@@ -22,6 +22,7 @@ from rearrange.testing import (
     check_draws,
     uniformity,
 )
+from rearrange_reversal.labelings import between
 from tempered_cases import CASES, posed
 
 MODELS = ["dcj", "reversal"]
@@ -168,6 +169,27 @@ def test_a_root_is_uniform_among_genomes_whose_paths_exchange_ends(orders):
     count, solutions = Exhaustive(problem).count, tempered(problem)
     assert solutions.at_least == count
     assert uniformity(visits(solutions, 30 * count).values(), count) > FALSE_ALARM
+
+
+@pytest.mark.parametrize(
+    "order", ["3 2 1 5 4 $", "-3 1 -5 2 -4 @", "2 1 3 -5 -4 $", "-2 -5 3 -1 4 $"]
+)
+def test_a_root_is_uniform_among_the_genomes_on_shortest_reversal_paths(order):
+    problem = posed("reversal", "(A,B);", [order, f"1 2 3 4 5 {order[-1]}"])
+    count, solutions = rearrange.count(problem, sampler="search").count, tempered(problem)
+    assert solutions.at_least == count
+    assert uniformity(visits(solutions, 20 * count).values(), count) > FALSE_ALARM
+
+
+def test_sifted_roots_agree_with_listed_ones(monkeypatch):
+    problem, _ = simulated("reversal", blocks=9, operations=7)
+    count = tempered(problem).at_least
+    monkeypatch.setattr(between, "_MOST_LISTED", 1)
+    monkeypatch.setattr(between, "_part", between._part.__wrapped__)
+    chain = tempered(problem)
+    assert count > 50
+    assert_estimates(chain, count)
+    assert uniformity(visits(chain, 10 * count, steps=0).values(), count) > FALSE_ALARM
 
 
 @pytest.mark.parametrize("model", MODELS)

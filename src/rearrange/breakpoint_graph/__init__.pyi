@@ -8,6 +8,7 @@ from .labelings.rules import Between as Between
 from .labelings.rules import Grown as Grown
 from .labelings.rules import Rules as Rules
 from .labelings.sampler import TemperedSearch as TemperedSearch
+from .labelings.sifting import Sifted as Sifted
 from .labelings.topology import Karyotype as Karyotype
 from .logarithms import log_mean as log_mean
 from .medians.diagram import DecisionDiagram as DecisionDiagram

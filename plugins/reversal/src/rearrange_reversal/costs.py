@@ -37,3 +37,8 @@ def particle(distance: int, edges: int, penalty: int, clearing: int) -> float:
 def tempering_step(operations: int, edges: int) -> float:
     """A step of `tempering`, whose replicas have so many operations in all."""
     return CALL + operations * (1.5e-7 + 5e-9 * edges)
+
+
+def sifting(edges: int) -> float:
+    """Drawing and testing one genome between two that have so many black edges."""
+    return 3e-7 + 4e-8 * edges

@@ -5,11 +5,12 @@ It holds circles: one more block closes a linear chromosome.
 
 from functools import cached_property
 
-from rearrange.breakpoint_graph import Karyotype, Rules
+from rearrange.breakpoint_graph import Between, Karyotype, Rules
 from rearrange.kernels import callback
 from rearrange.plugin import Ints
 from rearrange_reversal.distance import one_distance
 from rearrange_reversal.framing import closed, opened
+from rearrange_reversal.labelings.between import GenomesBetween
 from rearrange_reversal.medians import Branch
 
 
@@ -35,3 +36,6 @@ class ReversalRules(Rules):
 
     def genomes(self, rows: Ints) -> Ints:
         return opened(rows[..., :-2], rows.shape[-1] - 2) if self._is_linear else rows
+
+    def between(self, first: Ints, second: Ints) -> Between:
+        return GenomesBetween(first, second)
