@@ -11,12 +11,14 @@ from rearrange.breakpoint_graph.labelings.library import steps_of
 from rearrange.breakpoint_graph.labelings.pools import Pools, WeightedPools
 from rearrange.breakpoint_graph.labelings.relinking import AFTER, EXTREMITY, NODE, RISE
 from rearrange.breakpoint_graph.labelings.search import BetterScore, Search, log_uniform
+from rearrange.breakpoint_graph.labelings.topology import Karyotype
 from rearrange.interfaces.budget import current
 
 _MOST_GENOMES, _MOST_ENTRIES = 2500, 10_000_000
 _MOST_COMPARED_ENTRIES = 300_000_000
 _WALKS, _TRIALS = 3, (8, 128)
 _PROBES, _HOT_SWEEPS, _COLD_SWEEPS, _TEMPERATURES = 16, 3, 10, (0.02, 0.5)
+_BORROWS = 6
 _PATIENCE, _PATIENCE_PER_OPERATION = 0.03, 0.005
 """The nominal seconds for which probes must find nothing new."""
 
@@ -63,11 +65,24 @@ def _probed(search: Search, uniform: WeightedPools, rng: Random) -> list[Ints]:
         scores = space.anneal(probes, np.append(heat, np.zeros(_COLD_SWEEPS)), rng)
         if scores.min() < search.score:
             raise BetterScore(probes[scores.argmin()])
-        if new := list(filter(pools.add, probes[scores == search.score])):
+        found = list(probes[scores == search.score])
+        if space.topology.karyotype != Karyotype.ANY:
+            found += _borrowed(search, pools.labelings(uniform.draw(_BORROWS, rng)[0]), rng)
+        if new := list(filter(pools.add, found)):
             for labeling in new:
                 search.relink(labeling.copy())
             return new
     return []
+
+
+def _borrowed(search: Search, labelings: Ints, rng: Random) -> list[Ints]:
+    """Where `Search.borrow` leads from each of these."""
+    for labeling in labelings:
+        borrower = Search(search.space, labeling, search.library)
+        borrower.borrow(rng)
+        if borrower.score < search.score:
+            raise BetterScore(labeling)
+    return list(labelings)
 
 
 def _fits(pools: Pools) -> bool:

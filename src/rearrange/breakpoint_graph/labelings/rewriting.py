@@ -148,11 +148,12 @@ def weigh(
             logs[FRESH, edge, MATCHINGS] = total
             workspace.tally[WORK] += 300
         total = logs[FRESH, edge, FACTORS] + logs[FRESH, edge, MATCHINGS]
-        total += log_share(labeling[ends[edge, 0]], labeling[ends[edge, 1]])
+        share = log_share(labeling[ends[edge, 0]], labeling[ends[edge, 1]])
+        workspace.tally[WORK] += 15 * labeling.shape[1] * (share != 0)
         if weights.shifts[edge]:
             total += math.lgamma(counts[FRESH, edge, LENGTH] + weights.shifts[edge])
-        logs[FRESH, edge, LOG_WEIGHT] = total
-        gain += total - logs[KEPT, edge, LOG_WEIGHT]
+        logs[FRESH, edge, LOG_WEIGHT] = total + share
+        gain += total + share - logs[KEPT, edge, LOG_WEIGHT]
     return gain
 
 

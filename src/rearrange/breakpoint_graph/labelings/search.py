@@ -9,11 +9,21 @@ import numpy as np
 
 from rearrange.arrays import Floats, Ints, Random
 from rearrange.breakpoint_graph.labelings.library import Library
-from rearrange.breakpoint_graph.labelings.relinking import EXCHANGES, GROUPS, NODE, RISE, STEP
+from rearrange.breakpoint_graph.labelings.relinking import (
+    CLUSTERS,
+    CYCLES,
+    EXCHANGES,
+    GROUPS,
+    NODE,
+    PAIRS,
+    RISE,
+    STEP,
+)
 from rearrange.breakpoint_graph.labelings.space import LabelingSpace
+from rearrange.breakpoint_graph.labelings.topology import Karyotype
 
 _SWEEPS, _TEMPERATURES = (30, 150), (0.005, 0.08)
-_SINGLE_SWEEPS = 100, 500
+_SINGLE_SWEEPS, _STRAYING_SWEEPS = (100, 500), (2, 20)
 _RUNS_PER_SCAN = 6
 _MET_BYTES = 10_000_000
 
@@ -29,8 +39,11 @@ class BetterScore(Exception):
 class Search:
     """Its labeling wanders among those with its best score."""
 
-    def __init__(self, space: LabelingSpace, labeling: Ints) -> None:
-        self.space, self.labeling, self.library = space, labeling, Library(space.width)
+    def __init__(
+        self, space: LabelingSpace, labeling: Ints, library: Library | None = None
+    ) -> None:
+        self.space, self.labeling = space, labeling
+        self.library = Library(space.width) if library is None else library
         self.score = space.score(labeling)
         self.runs = 0
         self.fresh_scores: list[int] = []
@@ -70,6 +83,24 @@ class Search:
         near = self.labeling.copy()
         self.space.anneal(near, _cooling(_SWEEPS[0] // 2, rng), rng)
         self.relink(near)
+        if self.space.topology.karyotype != Karyotype.ANY and rng.random() < 0.5:
+            self.borrow(rng)
+
+    def borrow(self, rng: Random) -> None:
+        """Take the valid parts of a labeling that has strayed among genomes with other circles.
+        That finds moves, such as transpositions, whose first step the karyotype rules out."""
+        strayed = self.labeling.copy()
+        self.space.stray(strayed[None], int(log_uniform(*_STRAYING_SWEEPS, rng)), rng)
+        for kind in (CLUSTERS, CYCLES, PAIRS):
+            self._approach(strayed, kind)
+
+    def _approach(self, other: Ints, kind: int) -> bool:
+        """Whether any step was taken."""
+        journal = self.space.approach(self.labeling, other, kind)
+        if len(journal):
+            self.library.add(journal[journal[:, RISE] == 0], kind == EXCHANGES)
+            self._note(self.score + _rise(journal))
+        return len(journal) > 0
 
     def wander(self, sweeps: int, weighed: bool, rng: Random) -> None:
         """Walk on the library."""
@@ -80,13 +111,11 @@ class Search:
         worse."""
         space, labeling, size, kind = self.space, self.labeling, len(self.library), EXCHANGES
         while kind <= GROUPS and not np.array_equal(labeling, other):
-            journal = space.approach(labeling, other, kind)
-            if len(journal):
-                self.library.add(journal[journal[:, RISE] == 0], kind == EXCHANGES)
-                self._note(self.score + _rise(journal))
-            else:
-                journal = space.approach(other, labeling, kind)
-                np.add.at(self._losses, journal[journal[:, RISE] < 0, NODE], kind > EXCHANGES)
+            if self._approach(other, kind):
+                kind = EXCHANGES
+                continue
+            journal = space.approach(other, labeling, kind)
+            np.add.at(self._losses, journal[journal[:, RISE] < 0, NODE], kind > EXCHANGES)
             kind = EXCHANGES if len(journal) else kind + 1
         # Hurdles and karyotypes can tie all the groups together.
         if kind > GROUPS and (rise := space.score(other) - self.score) <= 0:

@@ -19,7 +19,7 @@ from rearrange.breakpoint_graph.labelings.rewriting import (
 )
 from rearrange.breakpoint_graph.labelings.rules import Rules
 from rearrange.breakpoint_graph.labelings.scanning import scan
-from rearrange.breakpoint_graph.labelings.topology import Topology, unrooted
+from rearrange.breakpoint_graph.labelings.topology import Karyotype, Topology, unrooted
 from rearrange.breakpoint_graph.labelings.weights import LONGEST, Weights
 from rearrange.breakpoint_graph.noncrossing import log_catalan
 from rearrange.interfaces.budget import current
@@ -122,6 +122,12 @@ class LabelingSpace:
             some = temperatures[first : first + sweeps]
             scores = anneal(stack, nodes, some, *self._context(), rng)
         return scores
+
+    def stray(self, labelings: Ints, sweeps: int, rng: Random) -> None:
+        """Anneal a stack of labelings at 0 under plain DCJ, whatever chromosomes that makes."""
+        topology, *context = self._context()
+        plain = topology._replace(karyotype=int(Karyotype.ANY), hurdles=False)
+        anneal(labelings, np.arange(self.ancestors), np.zeros(sweeps), plain, *context, rng)
 
     def approach(self, labeling: Ints, target: Ints, kind: int) -> Ints:
         """See `relinking`."""
