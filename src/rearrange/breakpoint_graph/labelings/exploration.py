@@ -22,7 +22,7 @@ MATTERS = 0.1
 
 _MATTERS_MUCH, _LEAST_AGREEING = 0.25, 2
 _LEAST_MISSING, _MOST_MISSING = 0.05, 0.5
-_SECONDS_PER_OPERATION, _MOST_SECONDS = 0.04, 50
+_SECONDS_PER_OPERATION, _MOST_SECONDS = 0.05, 55
 _EASY_RUNS, _ENOUGH_RUNS, _GROWTH = 32, 250, 1.4
 _DRAWS, _DRAW_SECONDS = 150, 0.3
 
@@ -124,7 +124,8 @@ class Exploration:
         """Searches agree at once on a score that is too high, so they first do some work."""
         runs, score = self.searches[0].runs, min(search.score for search in self.searches)
         scores = [each for search in self.searches for each in search.fresh_scores]
-        if runs >= effort * (_EASY_RUNS if 2 * scores.count(score) > len(scores) else _ENOUGH_RUNS):
+        enough = _EASY_RUNS if 2 * scores.count(score) > len(scores) else _ENOUGH_RUNS
+        if runs >= effort * enough and not all(search.is_hard for search in self.searches):
             return True
         return runs >= 4 and seconds >= effort * _SECONDS_PER_OPERATION * min(score, score**2 / 20)
 

@@ -22,8 +22,9 @@ from rearrange.breakpoint_graph.labelings.relinking import (
 from rearrange.breakpoint_graph.labelings.space import LabelingSpace
 from rearrange.breakpoint_graph.labelings.topology import Karyotype
 
-_SWEEPS, _TEMPERATURES = (30, 150), (0.005, 0.08)
-_SINGLE_SWEEPS, _STRAYING_SWEEPS = (100, 500), (2, 20)
+_SWEEPS, _TEMPERATURES = (30, 150), (0.001, 0.08)
+_SINGLE_SWEEPS, _STRAYING_SWEEPS = (200, 700), (2, 20)
+_SINGLES_IF_HARD, _HARD_TEMPERATURES = 6, (0.002, 0.01)
 _RUNS_PER_SCAN = 6
 _MET_BYTES = 10_000_000
 
@@ -59,19 +60,29 @@ class Search:
         self.runs += 1
         if self.runs % 2 or self.runs < 8:
             sweeps = _SWEEPS[0] if self.runs < 3 else log_uniform(*_SWEEPS, rng)
-            found = space.from_scratch(_cooling(sweeps, rng), rng)
+            found = space.from_scratch(_cooling(sweeps, _TEMPERATURES, rng), rng)
             self.fresh_scores.append(space.score(found))
+            if self.runs == 1 and self.fresh_scores[0] < self.score:
+                self.labeling, self.score = found, self.fresh_scores[0]
+            self.relink(found)
         else:
-            node = rng.choice(space.ancestors, p=self._losses**2 / (self._losses**2).sum())
-            found = self.labeling.copy()
-            found[node] = found[rng.choice(space.neighbours(node))]
-            temperatures = _cooling(log_uniform(*_SINGLE_SWEEPS, rng), rng)
-            space.anneal(found, temperatures, rng, np.array([node]))
-            space.anneal(found, np.zeros(5), rng)
-        if self.runs == 1 and self.fresh_scores[0] < self.score:
-            self.labeling, self.score = found, self.fresh_scores[0]
-        self.relink(found)
+            for _ in range(_SINGLES_IF_HARD if self.is_hard else 1):
+                self._redraw_one(rng)
         self.look_around(self.runs % _RUNS_PER_SCAN == 0, rng)
+
+    @property
+    def is_hard(self) -> bool:
+        """Whether runs from scratch hardly ever reach the best score."""
+        return len(self.fresh_scores) >= 20 * (1 + self.fresh_scores.count(self.score))
+
+    def _redraw_one(self, rng: Random) -> None:
+        space, odds = self.space, self._losses**2
+        node = int(rng.choice(space.ancestors, p=odds / odds.sum()))
+        sweeps = log_uniform(*_SINGLE_SWEEPS, rng) / (3 if space.topology.karyotype else 1)
+        temperatures = _cooling(sweeps, _HARD_TEMPERATURES if self.is_hard else _TEMPERATURES, rng)
+        found = space.redrawn(self.labeling, node, temperatures, rng)
+        space.anneal(found, np.zeros(3), rng)
+        self.relink(found)
 
     def look_around(self, scans: bool, rng: Random) -> None:
         """Wander a little, uniformly or by weight, and look for moves from there."""
@@ -81,7 +92,7 @@ class Search:
                 self.space.scan(self.labeling, rng.random() < 0.5, rng), are_exchanges=True
             )
         near = self.labeling.copy()
-        self.space.anneal(near, _cooling(_SWEEPS[0] // 2, rng), rng)
+        self.space.anneal(near, _cooling(_SWEEPS[0] // 2, _TEMPERATURES, rng), rng)
         self.relink(near)
         if self.space.topology.karyotype != Karyotype.ANY and rng.random() < 0.5:
             self.borrow(rng)
@@ -90,7 +101,7 @@ class Search:
         """Take the valid parts of a labeling that has strayed among genomes with other circles.
         That finds moves, such as transpositions, whose first step the karyotype rules out."""
         strayed = self.labeling.copy()
-        self.space.stray(strayed[None], int(log_uniform(*_STRAYING_SWEEPS, rng)), rng)
+        self.space.stray(strayed, int(log_uniform(*_STRAYING_SWEEPS, rng)), rng)
         for kind in (CLUSTERS, CYCLES, PAIRS):
             self._approach(strayed, kind)
 
@@ -144,10 +155,10 @@ def log_uniform(low: float, high: float, rng: Random) -> float:
     return float(low * (high / low) ** rng.random())
 
 
-def _cooling(sweeps: float, rng: Random) -> Floats:
-    """From a random temperature to a tenth of it, and then 0. Half of the runs stay at 0, which is
+def _cooling(sweeps: float, among: tuple[float, float], rng: Random) -> Floats:
+    """From a random temperature to a tenth of it, and then 0. Some runs stay at 0, which is
     best where exchanges that keep the score are many."""
     progress = np.arange(1, int(sweeps) + 1) / int(sweeps)
-    hottest = log_uniform(*_TEMPERATURES, rng) * (rng.random() < 0.5)
+    hottest = log_uniform(*among, rng) * (rng.random() < 0.7)
     temperatures: Floats = hottest * 0.1**progress * (progress < 0.8)
     return temperatures

@@ -1,12 +1,14 @@
 """The labelings of one tree under one model, and the kernels that move among them."""
 
 from collections.abc import Collection
+from functools import cache
 
 import numpy as np
 
 from rearrange.arrays import Floats, Ints, Random
 from rearrange.breakpoint_graph.cycles import log_u
 from rearrange.breakpoint_graph.labelings.annealing import anneal
+from rearrange.breakpoint_graph.labelings.contraction import Contraction
 from rearrange.breakpoint_graph.labelings.library import Moves
 from rearrange.breakpoint_graph.labelings.metropolis import walk
 from rearrange.breakpoint_graph.labelings.relinking import approach
@@ -22,6 +24,7 @@ from rearrange.breakpoint_graph.labelings.scanning import scan
 from rearrange.breakpoint_graph.labelings.topology import Karyotype, Topology, unrooted
 from rearrange.breakpoint_graph.labelings.weights import LONGEST, Weights
 from rearrange.breakpoint_graph.noncrossing import log_catalan
+from rearrange.genomes.tree import Tree
 from rearrange.interfaces.budget import current
 
 SECONDS_PER_WORK = 2e-9
@@ -98,8 +101,7 @@ class LabelingSpace:
         origins[self.numbers] = other.numbers
         return labeling[origins]
 
-    def neighbours(self, node: int) -> Ints:
-        """The nodes beside one."""
+    def _neighbours(self, node: int) -> Ints:
         return self.topology.neighbours[self.topology.first[node] : self.topology.first[node + 1]]
 
     @property
@@ -111,23 +113,42 @@ class LabelingSpace:
         """The sum of the edges' lengths."""
         return sum(self.rules.distance(labeling[u], labeling[v]) for u, v in self.topology.ends)
 
-    def anneal(
-        self, labelings: Ints, temperatures: Floats, rng: Random, nodes: Ints | None = None
+    def anneal(self, labelings: Ints, temperatures: Floats, rng: Random) -> Ints:
+        """See `annealing`. It takes a labeling or a stack."""
+        return self._anneal(labelings, np.arange(self.ancestors), temperatures, self.topology, rng)
+
+    def _anneal(
+        self, labelings: Ints, nodes: Ints, temperatures: Floats, topology: Topology, rng: Random
     ) -> Ints:
-        """See `annealing`. It takes a labeling or a stack, and by default sweeps all ancestors."""
-        nodes = np.arange(self.ancestors) if nodes is None else nodes
         stack = labelings.reshape(-1, *labelings.shape[-2:])
-        sweeps = _SITES_PER_CALL // (1 + len(stack) * len(nodes) * self.width) + 1
+        sweeps = _SITES_PER_CALL // (1 + len(stack) * len(nodes) * stack.shape[2]) + 1
         for first in range(0, len(temperatures) or 1, sweeps):
             some = temperatures[first : first + sweeps]
-            scores = anneal(stack, nodes, some, *self._context(), rng)
+            scores = anneal(stack, nodes, some, topology, *self._context()[1:], rng)
         return scores
 
-    def stray(self, labelings: Ints, sweeps: int, rng: Random) -> None:
-        """Anneal a stack of labelings at 0 under plain DCJ, whatever chromosomes that makes."""
-        topology, *context = self._context()
-        plain = topology._replace(karyotype=int(Karyotype.ANY), hurdles=False)
-        anneal(labelings, np.arange(self.ancestors), np.zeros(sweeps), plain, *context, rng)
+    def redrawn(self, labeling: Ints, node: int, temperatures: Floats, rng: Random) -> Ints:
+        """The labeling with one ancestor annealed afresh, from a copy of a neighbour."""
+        labeling, neighbours = labeling.copy(), self._neighbours(node)
+        origin = int(rng.integers(len(neighbours)))
+        if self.topology.karyotype != Karyotype.ANY:
+            labeling[node] = labeling[neighbours[origin]]
+            self._anneal(labeling, np.array([node]), temperatures, self.topology, rng)
+            return labeling
+        contraction = Contraction(labeling[node], labeling[neighbours])
+        rows, star = (
+            np.ascontiguousarray(contraction.rows[[origin, *range(len(neighbours))]]),
+            _star(len(neighbours)),
+        )
+        if rows.size:
+            self._anneal(rows, np.array([0]), temperatures, star, rng)
+        labeling[node] = contraction.expanded(rows[0])
+        return labeling
+
+    def stray(self, labeling: Ints, sweeps: int, rng: Random) -> None:
+        """Anneal at 0 under plain DCJ, whatever chromosomes that makes."""
+        plain = self.topology._replace(karyotype=int(Karyotype.ANY), hurdles=False)
+        self._anneal(labeling, np.arange(self.ancestors), np.zeros(sweeps), plain, rng)
 
     def approach(self, labeling: Ints, target: Ints, kind: int) -> Ints:
         """See `relinking`."""
@@ -160,3 +181,8 @@ class LabelingSpace:
         """Walk as the tilt rises, and return the logarithm of the importance weight."""
         context = self.rules.log_share, *self._context(weighed=True)
         return walk(labeling, reference, tilts, steps, moves, False, *context, rng)[1]
+
+
+@cache
+def _star(leaves: int) -> Topology:
+    return unrooted(Tree.star("", [""] * leaves), (), Karyotype.ANY, hurdles=False)[0]
