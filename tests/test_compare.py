@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -12,6 +13,7 @@ from rearrange import clock
 from rearrange.commands.comparison import trial
 from rearrange.plugin import Chain, Declined, Draws, Independent, Sampler, prepared
 from rearrange.statistics.breakpoints import reuse
+from rearrange.testing import CheckFailed, check_draws
 from running_cli import run
 from toy_models import Pancakes
 from toy_samplers import PROBLEM, SCENARIOS, StickySampler
@@ -148,7 +150,7 @@ def test_the_models_stand_side_by_side_with_intervals_and_versions():
     assert lines[lines.index(next(x for x in lines if "side by side" in x)) + 1].split() == [
         *("dcj", "exact", "scj", "exact")
     ]
-    assert "±" in next(line for line in lines if line.startswith("dcj"))
+    assert re.search("±|x/÷", next(line for line in lines if line.startswith("dcj")))
     assert f"numpy {np.__version__}" in " ".join(text.split())
 
 
@@ -315,3 +317,8 @@ def test_samplers_of_the_posterior_are_compared_by_their_statistics():
     assert {(row.score, row.flags) for row in rows} == {(None, ())}
     assert all(row.draws and row.statistics for row in rows)
     assert "target" in run("compare", "--permutation", "2 1", "--target", "x", status=2).err
+
+
+def test_the_kit_sees_the_same_bias_at_real_size():
+    with pytest.raises(CheckFailed, match="disagree with 'exact'"):
+        check_draws(rearrange.pose(MAMMALS, "dcj"), Wrapping(Tilted))

@@ -70,6 +70,19 @@ def test_dcj_proposals_are_unbiased_among_many_even_paths():
     assert judge_draws(problem, "particles", against="exact").passed
 
 
+def test_dcj_without_rings_counts_the_reversal_scenarios_of_a_circle():
+    class Circle(Derived):
+        name, base, without = "circle", "dcj", MODEL.without
+
+    made = rearrange.simulate("reversal", blocks=80, circular=True, operations=30, seed=1)
+    one, other = (
+        rearrange.count(made.genomes, model, precision=0.04, seed=1)
+        for model in (Circle(), "reversal")
+    )
+    assert one.score == other.score
+    assert one.log10 == pytest.approx(other.log10, abs=0.1)
+
+
 def test_proposals_with_wrong_chances_are_caught():
     class Careless(Derived):
         name, base = "careless", "dcj"

@@ -222,6 +222,11 @@ def test_a_model_that_is_not_installed_can_be_tested():
     assert (result.model, result.simulations) == ("pancakes", 19)
 
 
+def test_the_posterior_is_refused():
+    with pytest.raises(rearrange.InputError, match="Drop the target"):
+        rearrange.breakpoint_test(rearrange.from_permutation("2 -1 3"), "dcj", target="posterior")
+
+
 def test_a_statistic_that_cannot_vary_is_reported():
     ran = run("test", "rbm", "--permutation", "3 -1 2 5 4", "-m", "scj", "--json")
     assert ran.json["p_value"] == 1

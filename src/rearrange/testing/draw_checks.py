@@ -102,13 +102,18 @@ class _Trial:
     truth: Truth
     seed: int
 
+    @property
+    def chain(self) -> AnyChain | None:
+        """A chain has more to check, and its draws cost more and must be thinned."""
+        return self.solutions if isinstance(self.solutions, Chain) else None
+
     def judged(self, n: int | None) -> Verdict:
         solutions, count = self.solutions, self.truth.count
         first = _drawn(solutions, FEW, self.seed)
         self.truth.check_score(solutions)
         check_solutions(first, FEW, solutions.score, self.truth)
-        if isinstance(solutions, Chain):
-            self._check_chain(solutions)
+        if self.chain:
+            self._check_chain(self.chain)
         self._check_seeds(first)
         if count == 1:
             return Verdict()
@@ -120,8 +125,9 @@ class _Trial:
             if count and detectable_bias(size, count, FALSE_ALARM) <= TOLERANCE
         ]
         if count and (enough or (n and self.truth.exhaustive)):
-            is_dear = isinstance(solutions, Chain) and not self.truth.problem.model.is_weighted
-            return self._tallied(n or enough[0 if is_dear else -1], count)
+            # Weights are undone by dropping draws, so a weighted model needs many.
+            takes_fewest = self.chain and not self.truth.problem.model.is_weighted
+            return self._tallied(n or enough[0 if takes_fewest else -1], count)
         trusted = self.truth.trusted or exact_rival(self.truth.problem, self.sampler)
         if trusted and isinstance(trusted.solutions, Independent):
             return self._compared(n or _COMPARED, trusted)
@@ -167,12 +173,12 @@ class _Trial:
 
     def _affordable(self) -> float:
         """How many independent draws, or sweeps of a chain, one test may take."""
-        steps = self.solutions.sweep if isinstance(self.solutions, Chain) else 1
+        steps = self.chain.sweep if self.chain else 1
         return current().effort * _MOST_SECONDS / (steps * self.solutions.cost)
 
     def _tallied(self, n: int, count: int) -> Verdict:
         """Thin a chain until its draws are independent, and only then test them, once."""
-        problem, chained = self.truth.problem, isinstance(self.solutions, Chain)
+        problem, chained = self.truth.problem, self.chain is not None
         sweeps, most = 2, min(_MOST_SWEEPS, self._affordable() / n)
         while True:
             draws = _drawn(self.solutions, n, self.seed + sweeps, sweeps)
@@ -202,7 +208,7 @@ class _Trial:
 
     def _compared(self, n: int, trusted: Choice) -> Verdict:
         """Among too many solutions to tally, compare statistics with a trusted sampler's."""
-        problem, chained = self.truth.problem, isinstance(self.solutions, Chain)
+        problem, chained = self.truth.problem, self.chain is not None
         n = int(max(FEW, min(n, self._affordable())))
         sweeps = int(np.clip(self._affordable() / n, 1, 4))
         draws = _drawn(self.solutions, n, self.seed + 2, sweeps)
@@ -217,6 +223,6 @@ class _Trial:
         return Verdict(detectable, f"Statistics of {n:,} draws were compared with {source}.")
 
     def _remedy(self) -> str:
-        if isinstance(self.solutions, Chain):
+        if self.chain:
             return "Check the Hastings ratio, and that the chain can reach every solution."
         return "Weigh each choice by the number of solutions that follow it."

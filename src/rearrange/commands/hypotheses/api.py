@@ -2,10 +2,10 @@
 
 import logging
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
-from typing import Unpack
+from typing import TypedDict, Unpack
 
 import numpy as np
 from attrs import evolve, frozen
@@ -25,6 +25,7 @@ from rearrange.engine.seeds import Purpose, settled, stream
 from rearrange.engine.workers import Workers, running
 from rearrange.errors import Declined, InputError, OutOfTime
 from rearrange.genomes.genome import Genome
+from rearrange.genomes.tree import Tree
 from rearrange.interfaces.model import Model
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.sampler import Sampler
@@ -40,7 +41,14 @@ _MISFIT = 4
 """In standard deviations of the null."""
 
 
-class Keywords(Posing, total=False):
+class _Input(TypedDict, total=False):
+    tree: Tree | None
+    problem: str | None
+    pick: str | Sequence[str] | None
+    shared_blocks: bool
+
+
+class Keywords(_Input, total=False):
     """The keywords of both tests. The others are those of `rearrange.sample`."""
 
     reference: str | None
@@ -106,12 +114,14 @@ def _tested(
     jobs: int = 1,
     executor: Executor | None = None,
     progress: bool = False,
-    **posing: Unpack[Posing],
+    **posing: Unpack[_Input],
 ) -> Significance:
     check_limit("draws", (whole("--simulations", simulations, 1) or 0) * (whole("-n", n, 1) or 0))
     seed = settled(seed)
     with running(max_time, effort, jobs, executor) as workers:
-        problem = posed(genomes, model, posing)
+        problem = posed(genomes, model, Posing(**posing))
+        if not problem.is_parsimony:
+            raise InputError("The tests are made on most parsimonious histories. Drop the target.")
         problem = evolve(problem, kind=_WITH_SCENARIOS.get(problem.kind, problem.kind))
         layout = Focus.usual(problem).changed(problem, reference=reference).layout(problem)
         node = next(
