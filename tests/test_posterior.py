@@ -89,7 +89,7 @@ CIRCLES = ">A\n1 2 3 @\n>B\n1 3 2 @\n>C\n1 -2 3 @\n>D\n1 -3 2 @\n"
         (DCJBridges(), "dcj", LINEAR, "((A,B),(C,D));"),
         (RestrictedBridges(), "restricted-dcj", LINEAR, "((A,B),C,D);"),
         (RestrictedBridges(), "restricted-dcj", CIRCLES, "(A,B,C,D);"),
-        (ReversalBridges(), "reversal", CIRCLES.replace("@", "$"), "((A,B),C,D);"),
+        (ReversalBridges(), "reversal", CIRCLES.replace("@", "$"), "((A,B)C,D);"),
         (Matrix(), "restricted-dcj", LINEAR, "((A,B)C,D);"),
         (Matrix(), Pancakes(), CIRCLES.replace("@", "$"), "((A,B),C);"),
     ],
@@ -184,13 +184,19 @@ def test_the_number_of_sites_is_summed_over():
     assert_likelihood(logs, math.log(by_sites.sum()))
 
 
+def test_equal_circles_say_nothing_of_their_sites():
+    draws, logs = drawn(posed(">A\n1 2 @\n>B\n1 2 @\n", "reversal"), "bridges", 200, 6)
+    assert_mean(draws.parameters["sites"] > 750, 0.5)
+    assert_likelihood(logs, math.log(1 / 2))
+
+
 def test_genes_and_merged_blocks_give_one_answer():
     genes = ">A\n1 2 3 4 5 6 7 8 9 $\n>B\n1 2 -7 -6 3 4 5 -9 -8 $\n"
     merged = ">A\n1 2 3 4 $\n>B\n1 -3 2 -4 $\n"
     for model in ("reversal", "dcj"):
         problem = posed(genes, model)
         (one, _), (other, _) = (drawn(each, None, 20) for each in (problem, posed(merged, model)))
-        assert problem.target == Posterior(1.3)
+        assert problem.target == Posterior(1.0)
         assert (one.totals == other.totals).all()
         assert (one.parameters["sites"] == other.parameters["sites"]).all()
         source, target = problem.pair

@@ -127,7 +127,10 @@ BRIDGE_UNIT = 7e-9
 """One unit of the work that the kernels of `bridges` count: about a visit to one site."""
 POSTERIOR_MOVES_SHARE = 0.8
 """The share of a step that goes to the history, beside the parameters."""
-POSTERIOR_WARM_UP_STEPS = 60_000
+POSTERIOR_LEAP = 5e-4
+"""Proposing parameters and a scenario together, beside the scenario itself."""
+POSTERIOR_WARM_UP_STEPS, POSTERIOR_WARM_UP_BUDGET = 120_000, 400
+"""The warm-up ends at the lesser of the two."""
 POSTERIOR_LABELINGS_BUDGET = 2
 """For drawing the parsimonious labelings that chains start from and jump between."""
 

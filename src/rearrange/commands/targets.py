@@ -14,7 +14,7 @@ from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.target import TARGETS, Parsimony, Posterior, Target
 from rearrange.limits import check_limit
 
-_BLOCKS_PER_OPERATION = 3
+_BLOCKS_PER_OPERATION = 4
 """By default, the prior mean is the number of merged blocks over this."""
 
 

@@ -6,11 +6,13 @@ from rearrange.errors import a_few
 from rearrange.interfaces.posterior import SITES, rate_name
 from rearrange.interfaces.problem import Problem
 from rearrange.interfaces.target import Posterior
+from rearrange.report.findings import ACROSS
 from rearrange.report.words import number, plural
 from rearrange.results.likelihoods import Likelihood
 from rearrange.results.samples import Samples
 from rearrange.statistics.posterior import TOTAL, Distribution, branch_name, distributions
 from rearrange.statistics.predictive import HIGHER, OBSERVED, REPLICATED
+from rearrange.statistics.root import root_branch
 
 Rows = tuple[str, tuple[str, ...], Sequence[tuple[str, ...]]]
 """The title, the header and the cells of a small table."""
@@ -92,8 +94,12 @@ def warnings(samples: Samples) -> Iterator[str]:
 
 
 def _branches(samples: Samples) -> dict[str, Distribution]:
-    found, names = found_in(samples), samples.problem.tree.names
-    return {name: found[branch_name(name)] for name in names if branch_name(name) in found}
+    found, root = found_in(samples), root_branch(samples.problem)
+    return {
+        name + ACROSS * bool(root and node == root.ingroup): found[branch_name(name)]
+        for node, name in enumerate(samples.problem.tree.names)
+        if branch_name(name) in found
+    }
 
 
 def _checks(samples: Samples) -> list[tuple[str, float, float, float]]:

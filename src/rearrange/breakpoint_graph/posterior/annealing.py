@@ -14,14 +14,13 @@ from scipy.special import expit
 
 from rearrange import costs
 from rearrange.arrays import Random, log_mean
-from rearrange.breakpoint_graph.posterior.bridge import Workspace
 from rearrange.breakpoint_graph.posterior.history import History
 from rearrange.breakpoint_graph.posterior.schedule import Schedule
 from rearrange.breakpoint_graph.posterior.sites import resized
-from rearrange.breakpoint_graph.posterior.starts import whole_bridge
 from rearrange.breakpoint_graph.posterior.stepping import Stepper
 from rearrange.breakpoint_graph.posterior.updates import site_chances
 from rearrange.breakpoint_graph.posterior.weighing import State, Weighing
+from rearrange.breakpoint_graph.posterior.whole_edge import WholeEdge
 from rearrange.interfaces.budget import current
 from rearrange.samplers.posterior.priors import prior_rates
 
@@ -42,13 +41,13 @@ class Annealing:
         """A short run at the easy end shows which sites and durations to propose. `state` has
         the reference labeling."""
         self._weighing, self._reference = weighing, state.history.genomes.copy()
-        self._free = schedule.moves(costs.POSTERIOR_MOVES_SHARE * cost)
-        self._fixed = schedule.without_ancestors().moves(costs.POSTERIOR_MOVES_SHARE * cost)
+        self._free = schedule.plan(costs.POSTERIOR_MOVES_SHARE * cost)
+        self._fixed = schedule.without_ancestors().plan(costs.POSTERIOR_MOVES_SHARE * cost)
         stepper = Stepper(weighing, self._reference)
         lengths, chances = [], []
         for step in range(_TRIAL_STEPS):
             current().check()
-            state = stepper.step(state, *self._fixed, rng, blend=1.0)
+            state = stepper.step(state, self._fixed, rng, blend=1.0)
             if step >= _TRIAL_STEPS // 4:
                 lengths.append(state.history.lengths + 1)
                 chances.append(site_chances(weighing, state, weighing.ledger(state, 1.0), 1.0))
@@ -71,7 +70,7 @@ class Annealing:
         blends = [1.0, *expit(1.6 * np.sinh(np.linspace(2.7, -3.4, steps))).tolist(), 0.0]
         for blend, following in pairwise(blends):
             current().check()
-            state = stepper.step(state, *self._fixed, rng, blend=blend)
+            state = stepper.step(state, self._fixed, rng, blend=blend)
             own, plain = weighing.ledger(state, 0.0).weights, weighing.rates(state).plain
             ratios = (own + following * (plain - own)) / ((1 - blend) * own + blend * plain)
             if not ratios.all():
@@ -79,7 +78,7 @@ class Annealing:
             log_weight += float(np.log(ratios).sum())
         for tilt, following in pairwise(tilts):
             current().check()
-            state = stepper.step(state, *self._free, rng, tilt=tilt)
+            state = stepper.step(state, self._free, rng, tilt=tilt)
             differing = np.count_nonzero(state.history.genomes != self._reference)
             log_weight += (tilt - following) * differing
         return log_weight
@@ -95,8 +94,8 @@ class Annealing:
         log_weight = weighing.log_start(state)
         if not weighing.fixed_sites:
             log_weight -= weighing.grid.log_chance(self._site_chances, sites)
-        rates, work = weighing.rates(state, 1.0), Workspace.empty(state.sizes)
-        guide, out = weighing.guide(state, rates), np.zeros_like(history.steps[0])
+        rates, out = weighing.rates(state, 1.0), np.zeros_like(history.steps[0])
+        whole = WholeEdge.of(state.sizes, rates, weighing.guide(state, rates), len(out))
         for edge, nodes in enumerate(weighing.problem.tree.edges):
             shape, scale, ends = (
                 self._shapes[edge],
@@ -111,7 +110,7 @@ class Annealing:
             best = -math.inf
             for at, duration in enumerate(durations.tolist()):
                 current().check()
-                log_bridge, length, _ = whole_bridge(work, ends, duration, rates, guide, out, rng)
+                log_bridge, length = whole.fresh(ends[0], ends[1], duration, out, rng)
                 logs[at] += log_bridge
                 if (key := logs[at] + rng.gumbel()) > best:
                     best, history.steps[edge], history.lengths[edge] = key, out, length

@@ -12,11 +12,12 @@ import numpy as np
 
 from rearrange.arrays import Floats, Ints, Random
 from rearrange.breakpoint_graph.posterior.components import Components, decompose
-from rearrange.breakpoint_graph.posterior.guide import Guide, Options, survey
+from rearrange.breakpoint_graph.posterior.guide import NEUTRAL, Guide, Options, survey
 from rearrange.breakpoint_graph.posterior.karyotype import (
     Karyotype,
     Rates,
     irregular,
+    kind_of,
     lay_out,
     move_counts,
     perform,
@@ -30,7 +31,7 @@ from rearrange.breakpoint_graph.posterior.proposal import (
     list_within,
     locate,
 )
-from rearrange.jit import borrowing, internal
+from rearrange.jit import internal
 
 _URGENCY = 3.0
 """How many times as fast as the kept operations a ring is put back."""
@@ -76,7 +77,7 @@ class Window(NamedTuple):
     """Those that are freed."""
 
 
-@borrowing
+@internal
 def bridge(
     work: Workspace,
     window: Window,
@@ -86,12 +87,13 @@ def bridge(
     fresh: bool,
     out: Ints,
     rng: Random,
-) -> tuple[float, int, int]:
+) -> tuple[float, float, int, int]:
     """Write a scenario for the window to `out`: a `fresh` one, or the one that it has. It stops
     with the time `until` left, and `work` then holds the genome that it has reached.
 
-    Gives the logarithm of its weight over its density as a proposal, its length, and the work
-    done. At a dead end the weight is 0. The old scenario's is infinite if it is never proposed.
+    Gives the logarithm of its weight over its density as a proposal; the part of that which
+    comes from the kinds that were open to it; its length; and the work done.
+    At a dead end the weight is 0. The old scenario's is infinite if it is never proposed.
     """
     karyotype, graph, options, codes, colours = work
     steps, freed, end = window.steps, window.freed, window.times[len(window.steps)]
@@ -104,7 +106,7 @@ def bridge(
     for step in range(len(steps)):
         kept += not freed[_touched(steps, step)]
     left, log_weight, step, length, spent = window.duration, 0.0, 0, 0, len(freed)
-    failed = -math.inf if fresh else math.inf
+    failed, seen = -math.inf if fresh else math.inf, 0.0
     while True:
         count = decompose(graph, karyotype.partners, window.goal, window.extremities)
         listed, splitting, rest = survey(options, graph, count, guide, left)
@@ -125,16 +127,16 @@ def bridge(
                 a, b, c, d = steps[step, 0], steps[step, 1], steps[step, 2], steps[step, 3]
                 weight = perform(karyotype, rates, a, b, c, d)
                 if weight == 0 or length == len(out):
-                    return failed, length, spent
+                    return failed, 0.0, length, spent
                 out[length, 0], out[length, 1], out[length, 2], out[length, 3] = a, b, c, d
                 log_weight, length, spent = log_weight + math.log(weight), length + 1, spent + 15
             step += 1
         log_weight += rest * (left - then)
         if then <= 0:
-            return failed if pull > 0 else log_weight, length, spent
+            return failed if pull > 0 else log_weight, seen, length, spent
         log_weight -= pull * math.log(then / left)
         if then == until:
-            return log_weight, length, spent
+            return log_weight, seen, length, spent
         if then < 0.8 * left:
             listed = survey(options, graph, count, guide, then)[0]
         given = -1, -1, -1
@@ -153,7 +155,7 @@ def bridge(
         listed = list_within(options, listed, graph, count, codes, preferences)
         option, chance = choose_option(options, listed, graph, count, given, rng)
         if not chance > 0 or length == len(out):
-            return failed, length, spent
+            return failed, 0.0, length, spent
         key = options.keys[option, 0], options.keys[option, 1], options.keys[option, 2]
         if key[2] >= 0:
             sites, within = choose_within(graph, key, codes, preferences, given, rng)
@@ -162,12 +164,14 @@ def bridge(
                 options, key, graph, count, codes, preferences, given, rng
             )
         if not within > 0:
-            return failed, length, spent
+            return failed, 0.0, length, spent
         a, b = graph.ends[sites[0], 0], graph.ends[sites[0], 1]
         c, d = graph.ends[sites[1], sites[2]], graph.ends[sites[1], 1 - sites[2]]
         out[length, 0], out[length, 1], out[length, 2], out[length, 3] = a, b, c, d
-        weight = perform(karyotype, rates, a, b, c, d)
-        log_weight += math.log(weight / ((pull / then + rest) * chance * within))
+        expected = preferences[NEUTRAL, kind_of(karyotype, a, b, c, d)]
+        weight = perform(karyotype, rates, a, b, c, d) / ((pull / then + rest) * chance)
+        log_weight += math.log(weight / within)
+        seen += math.log(weight * options.weights[option] / expected)
         left, length = then, length + 1
 
 

@@ -29,13 +29,15 @@ class Histories(Chain[State]):
         self.labelings, self.score, self._bound = best_labelings(weighing, budget, rng)
         problem, blocks = weighing.problem, weighing.visible.blocks
         self.cost = costs.posterior_step(blocks, len(problem.tree), self.score)
-        self.warm_up_seconds = costs.POSTERIOR_WARM_UP_STEPS * self.cost
+        self.warm_up_seconds = min(
+            costs.POSTERIOR_WARM_UP_STEPS * self.cost, costs.POSTERIOR_WARM_UP_BUDGET
+        )
         self.estimate_cost = Annealing.STEPS * self.cost
         self._seed = int(rng.integers(2**63))
         self._lengths = np.zeros(len(problem.tree) - 1, np.int64)
         self._rates = np.full(len(weighing.process.names), 1 / len(weighing.process.names))
         self.schedule = self._tuned(budget, rng)
-        self._moves, self._count = self.schedule.moves(costs.POSTERIOR_MOVES_SHARE * self.cost)
+        self._plan = self.schedule.plan(costs.POSTERIOR_MOVES_SHARE * self.cost, weighing.leaps)
 
     @property
     def lower_bound(self) -> int:
@@ -55,7 +57,7 @@ class Histories(Chain[State]):
         """The state after some steps, each of many moves."""
         stepper = Stepper(self.weighing, self.labelings[0])
         for _ in range(steps):
-            state = stepper.step(state, self._moves, self._count, rng)
+            state = stepper.step(state, self._plan, rng)
         return state
 
     def observe(self, state: State) -> Array:
@@ -101,11 +103,11 @@ class Histories(Chain[State]):
         schedule = Schedule.of(weighing.problem, state.history.lengths, linear, jumps)
         stepper, tallies = Stepper(weighing, self.labelings[0]), np.zeros((len(schedule.table), 3))
         for steps in _TUNING_STEPS:
-            moves, count = schedule.moves(costs.POSTERIOR_MOVES_SHARE * self.cost)
+            plan = schedule.plan(costs.POSTERIOR_MOVES_SHARE * self.cost)
             for _ in range(steps):
                 budget.check()
-                state = stepper.step(state, moves, count, rng)
-            tallies = tallies / 2 + moves.tallies
+                state = stepper.step(state, plan, rng)
+            tallies = tallies / 2 + plan.moves.tallies
             schedule = schedule.tuned(tallies)
         self._lengths, self._rates = state.history.lengths, state.rates
         return schedule

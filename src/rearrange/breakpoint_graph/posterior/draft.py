@@ -12,6 +12,7 @@ import numpy as np
 from rearrange.arrays import Floats, Ints, Random
 from rearrange.breakpoint_graph.posterior.history import History
 from rearrange.breakpoint_graph.posterior.karyotype import rejoin
+from rearrange.breakpoint_graph.posterior.particles import Particles
 from rearrange.jit import internal
 
 
@@ -32,22 +33,24 @@ class Draft(NamedTuple):
     """Between moves, it has the genomes of the history."""
 
     history: History
-    """An edge that is unchanged has the length -1. One more row of steps is workspace."""
+    """An edge that is unchanged has the length -1."""
     moved: Ints
     """By node: whether its genome differs."""
     times: Floats
     """By edge: the time of each operation, and then of the end."""
     windows: Floats
     """By edge: when its window opens and closes."""
+    particles: Particles
 
     @classmethod
     def empty(cls, history: History) -> "Draft":
         """With as much room as the history has."""
         edges, room, _ = history.steps.shape
-        steps = np.zeros((edges + 1, room, 4), np.int64)
+        steps = np.empty_like(history.steps)
         own = History(history.genomes.copy(), steps, np.full(edges, -1))
         times, windows = np.zeros((edges, room + 1)), np.zeros((edges, 2))
-        return cls(own, np.zeros(edges + 1, np.int64), times, windows)
+        particles = Particles.empty(history.genomes.shape[1], room)
+        return cls(own, np.zeros(edges + 1, np.int64), times, windows, particles)
 
 
 @internal

@@ -19,19 +19,19 @@ from rearrange.breakpoint_graph.posterior.draft import (
     splice,
     window_ends,
 )
-from rearrange.breakpoint_graph.posterior.endings import with_endings
 from rearrange.breakpoint_graph.posterior.guide import Guide
 from rearrange.breakpoint_graph.posterior.history import History
 from rearrange.breakpoint_graph.posterior.karyotype import Rates, lay_out
+from rearrange.breakpoint_graph.posterior.particles import weigh
 from rearrange.breakpoint_graph.posterior.relabeling import Jumps, jump, log_ancestors, walk
 from rearrange.jit import borrowing, internal
 
 WINDOW, WALK, TWIN_WALK, JUMP = range(4)
 """The sorts of move. A twin walk takes a node and its parent."""
 
-SORT, PLACE, SPAN, SHARE, ENDINGS, STEPS = range(6)
+SORT, PLACE, SPAN, SHARE, PARTICLES, STEPS = range(6)
 """What describes a move: its sort; its edge or node; the duration of its windows; the share of the
-components to mark, or minus that of the chromosomes; whether it tries several endings; and the
+components to mark, or minus that of the chromosomes; its number of particles; and the
 steps of its walk."""
 
 TRIED, SPENT, GAIN = range(3)
@@ -58,7 +58,7 @@ class Scratch(NamedTuple):
     selection: Selection
     around: Surroundings
     genomes: Ints
-    """The two that bound a window, and one between."""
+    """The two that bound a window."""
 
 
 @borrowing
@@ -153,20 +153,18 @@ def _redraw(
     start = draft.history.genomes[parent] if draft.moved[parent] else start
     goal = draft.history.genomes[edge + 1] if draft.moved[edge + 1] else goal
     new = Window(start, goal, steps, times, longer, freed, listed)
-    out, spare, length = draft.history.steps[edge], draft.history.steps[-1], 0
+    out, count, length = draft.history.steps[edge], int(move[PARTICLES]), 0
     out = out[first : len(out) - history.lengths[edge] + after]
     for fresh in (True, False):
-        window, into = (new, out) if fresh else (old, spare)
-        log_weight, written, cost = with_endings(
+        log_weight, written, cost = weigh(
             scratch.bridge,
-            window,
+            draft.particles,
+            count,
+            new if fresh else old,
             rates,
             guide,
             fresh,
-            move[ENDINGS] > 0,
-            into,
-            spare,
-            scratch.genomes[2],
+            out,
             rng,
         )
         log_ratio += log_weight if fresh else -log_weight

@@ -87,6 +87,7 @@ class Process:
         inside = 2 * pairs[0] / (pairs.sum() or 1)
         near, far = own[_INSIDE].mean(), own[dcj.RECIPROCAL] if inside < 1 else 1.0
         sorting[_INSIDE] = np.minimum(own[_INSIDE] / near, 1 + inside)
+        sorting[dcj.INTEGRATION] = np.clip(own[dcj.INTEGRATION], blend, 3)
         # What merges two cycles is mostly undone by its like.
         merging[_INSIDE] *= near**0.7
         merging[_ACROSS] *= far**0.7

@@ -29,6 +29,11 @@ def resized(sizes: Ints, sites: int, renewed: float, rng: Random) -> Ints:
     return sizes
 
 
+def scaled(sizes: Ints, stride: float, rng: Random) -> int:
+    """A number of sites with e^`stride` times as many hidden. That factor is the Hastings ratio."""
+    return len(sizes) + int((sizes.sum() - len(sizes) + rng.random()) * math.exp(stride))
+
+
 def log_hidings(sites: int, blocks: int) -> float:
     """The logarithm of the number of ways to share the sites among the blocks."""
     return math.lgamma(sites) - math.lgamma(blocks) - math.lgamma(sites - blocks + 1)
@@ -61,12 +66,12 @@ class SiteGrid:
         masses: Floats = hidings + np.log(np.diff(self.bounds) / self._middles)
         return masses
 
-    def chances(self, power: float, linear: float, rings: float) -> Floats:
+    def chances(self, power: float, linear: float) -> Floats:
         """By cell: nearly the posterior, if the weight of the history falls with this `power` of
-        the sites, and the root has these chromosomes."""
-        sites, chromosomes = self._middles, linear + rings
+        the sites, and the root has so many `linear` chromosomes, or else is one circle."""
+        sites = self._middles
         logs = self._log_masses - power * np.log(sites + linear)
-        logs += (1 - linear) * np.log(sites - (chromosomes - 1) / 2)
+        logs += (1 - linear) * np.log(sites - max(linear - 1, 0) / 2)
         weights = np.exp(np.maximum(logs - logs.max(), -50))
         chances: Floats = weights / weights.sum()
         return chances

@@ -11,13 +11,12 @@ from scipy.sparse.csgraph import connected_components
 from rearrange import costs
 from rearrange.arrays import Floats, Ints, Random
 from rearrange.breakpoint_graph.posterior import kinds as dcj
-from rearrange.breakpoint_graph.posterior.bridge import Window, Workspace, bridge
-from rearrange.breakpoint_graph.posterior.guide import SORTING, Guide
+from rearrange.breakpoint_graph.posterior.guide import SORTING
 from rearrange.breakpoint_graph.posterior.history import History
-from rearrange.breakpoint_graph.posterior.karyotype import Rates
 from rearrange.breakpoint_graph.posterior.relabeling import Jumps
 from rearrange.breakpoint_graph.posterior.sites import resized
 from rearrange.breakpoint_graph.posterior.weighing import State, Weighing
+from rearrange.breakpoint_graph.posterior.whole_edge import WholeEdge
 from rearrange.engine.choosing import prepared
 from rearrange.engine.driver import unjudged_draws
 from rearrange.genomes.arrangement import Arrangement
@@ -107,27 +106,19 @@ def first_state(
     return state
 
 
-def whole_bridge(
-    work: Workspace, ends: Ints, duration: float, rates: Rates, guide: Guide, out: Ints, rng: Random
-) -> tuple[float, int, int]:
-    """A fresh `bridge` between two genomes, with nothing kept."""
-    size, times = ends.shape[1], np.array([duration])
-    window = Window(ends[0], ends[1], out[:0], times, duration, np.ones(size, int), np.arange(size))
-    return bridge(work, window, 0.0, rates, guide, True, out, rng)
-
-
 def _sorting(
     weighing: Weighing, state: State, start: Ints, goal: Ints, rng: Random
 ) -> Iterator[Ints]:
     """Stretches of a short scenario. From a dead end, the next stretch goes on."""
-    rates, work = weighing.rates(state), Workspace.empty(state.sizes)
+    rates = weighing.rates(state)
     guide = weighing.guide(state, rates)._replace(rate=1e-6 * rates.plain, exchange=0.01)
     guide.preferences[0, SORTING, dcj.EXCISION] *= 0.01
+    whole = WholeEdge.of(state.sizes, rates, guide, len(start))
     while (start != goal).any():
         current().check()
         out = np.zeros((len(start), 4), np.int64)
-        yield out[: whole_bridge(work, np.stack([start, goal]), 1.0, rates, guide, out, rng)[1]]
-        start = work.karyotype.partners.copy()
+        yield out[: whole.fresh(start, goal, 1.0, out, rng)[1]]
+        start = whole.work.karyotype.partners.copy()
 
 
 def _arranged(partners: Ints) -> Arrangement:

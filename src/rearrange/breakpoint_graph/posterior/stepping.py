@@ -7,9 +7,11 @@ from rearrange.breakpoint_graph.posterior.ancestors import Surroundings
 from rearrange.breakpoint_graph.posterior.bridge import Workspace
 from rearrange.breakpoint_graph.posterior.components import Selection
 from rearrange.breakpoint_graph.posterior.draft import Draft, Setting
-from rearrange.breakpoint_graph.posterior.moves import Moves, Scratch, run
+from rearrange.breakpoint_graph.posterior.moves import Scratch, run
+from rearrange.breakpoint_graph.posterior.schedule import Plan
 from rearrange.breakpoint_graph.posterior.updates import slide_root, update_parameters
 from rearrange.breakpoint_graph.posterior.weighing import State, Weighing
+from rearrange.breakpoint_graph.posterior.whole_edge import leap
 
 
 class Stepper:
@@ -24,14 +26,13 @@ class Stepper:
             Workspace.empty(np.ones(ends // 2, np.int64)),
             Selection.empty(ends),
             Surroundings.empty(nodes, ends),
-            np.zeros((3, ends), np.int64),
+            np.zeros((2, ends), np.int64),
         )
 
     def step(
         self,
         state: State,
-        moves: Moves,
-        count: int,
+        plan: Plan,
         rng: Random,
         blend: float = 0.0,
         tilt: float = 0.0,
@@ -42,7 +43,10 @@ class Stepper:
         scratch.bridge.karyotype.sizes[:] = state.sizes
         rates, setting = weighing.rates(state, blend), self._setting._replace(tilt=tilt)
         guide, draft = weighing.guide(state, rates), Draft.empty(state.history)
-        run(state.history, draft, scratch, setting, rates, guide, moves, count, rng)
+        run(state.history, draft, scratch, setting, rates, guide, plan.moves, plan.tries, rng)
+        for leaps, particles in plan.leaps:
+            for _ in range(int(leaps + rng.random())):
+                state = leap(weighing, state, particles, rng)
         if not blend and not tilt:
             state = slide_root(weighing, state, rng)
         return update_parameters(weighing, state, blend, rng)

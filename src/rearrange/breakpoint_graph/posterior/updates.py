@@ -3,15 +3,13 @@
 Each weighs the whole history, so it costs as much as many moves.
 """
 
-import math
-
 import numpy as np
 from attrs import evolve
 
 from rearrange.arrays import Floats, Random
 from rearrange.breakpoint_graph.posterior import kinds as dcj
 from rearrange.breakpoint_graph.posterior.history import History, Ledger
-from rearrange.breakpoint_graph.posterior.sites import resized
+from rearrange.breakpoint_graph.posterior.sites import resized, scaled
 from rearrange.breakpoint_graph.posterior.weighing import State, Weighing
 from rearrange.samplers.posterior.priors import MOST_SITES, RATE_SHAPE, updated_rates
 
@@ -38,7 +36,7 @@ def site_chances(weighing: Weighing, state: State, ledger: Ledger, blend: float)
     degrees = np.where(ledger.irregular | weighing.by_kind, dcj.DEGREES[ledger.kinds], 2)
     power = (1 - blend) * degrees.sum() + blend * 2 * len(degrees)
     linear = np.count_nonzero(state.history.genomes[0] < 0) / 2
-    return weighing.grid.chances(power, linear, float(not linear))
+    return weighing.grid.chances(power, max(linear, weighing.visible.blocks == 1))
 
 
 def _with_new_sites(
@@ -51,15 +49,14 @@ def _with_new_sites(
         sites = grid.drawn(chances, rng)
         correction = grid.log_chance(chances, old) - grid.log_chance(chances, sites)
     elif not weighing.fixed_sites:
-        blocks, stride = weighing.visible.blocks, rng.normal() * 10 ** -rng.uniform(0, 1.5)
-        sites = blocks + int((old - blocks + rng.random()) * math.exp(stride))
-        correction = stride
+        correction = rng.normal() * 10 ** -rng.uniform(0, 1.5)
+        sites = scaled(state.sizes, correction, rng)
         if sites > MOST_SITES:
             return state, ledger
     new = evolve(state, sizes=resized(state.sizes, sites, rng.random() ** 6, rng))
     if weighing.by_kind:  # Each kind keeps its share of the operations.
-        scaled = state.rates * (old / sites) ** weighing.process.degrees
-        new.rates = scaled / scaled.sum()
+        rates = state.rates * (old / sites) ** weighing.process.degrees
+        new.rates = rates / rates.sum()
         correction += RATE_SHAPE * float(np.log(new.rates / state.rates).sum())
     return _judged(weighing, state, ledger, new, correction, blend, rng)
 

@@ -1,5 +1,6 @@
 """The blocks that the chain works on, and the way back to those of the problem."""
 
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -39,6 +40,11 @@ class Visible:
     def blocks(self) -> int:
         """How many there are."""
         return int(self.genomes.shape[1] // 2)
+
+    @cached_property
+    def whole_rings(self) -> Ints:
+        """The blocks that are a ring by themselves in every genome."""
+        return np.flatnonzero((self.genomes[:, 1::2] == 2 * np.arange(self.blocks)).all(axis=0))
 
     def restored(self, genomes: Ints) -> Ints:
         """Partners on the last axis, in the problem's terms."""

@@ -71,6 +71,11 @@ class Weighing:
         """Whether the root is drawn from where the process ends up."""
         return self.target.sites == "blocks" and not self.by_kind
 
+    @property
+    def leaps(self) -> bool:
+        """Whether the history is one edge, and there are parameters that could change with it."""
+        return len(self.parents) == 2 and (self.by_kind or not self.fixed_sites)
+
     @cached_property
     def fixed_sites(self) -> int | None:
         """The number of sites, unless it is inferred."""
@@ -109,6 +114,8 @@ class Weighing:
         """The logarithm of the chance of the sites and the root, given how the sites are shared."""
         sites, blocks = state.sites, self.visible.blocks
         hiding = log_hidings(sites, blocks) + (0 if self.fixed_sites else log_prior(sites))
+        # In a ring that never broke, any one of the sites could be the one that is kept visible.
+        hiding -= math.log(math.prod(state.sizes[self.visible.whole_rings].tolist()))
         return hiding + self._log_root(state.history.genomes[0], state.sizes) - self._log_roots
 
     def _log_root(self, genome: Ints, sizes: Ints) -> float:
