@@ -91,7 +91,7 @@ class Posterior:
         Option(
             metavar="M",
             help="The operations expected on a branch before the data are seen. By default a "
-            "third of the blocks, once those that always go together are merged.",
+            "quarter of the blocks, once those that always go together are merged.",
         ),
     ] = None
     sites: Annotated[

@@ -48,7 +48,7 @@ def likelihood(
     """
     if not 0 < precision < 1:
         raise InputError(f"--precision is an error between 0 and 1, not {precision}.")
-    trees = list(tree) if isinstance(tree, list | tuple) else [tree]
+    trees: list[Tree | None] = [*tree] if isinstance(tree, Sequence) else [tree]
     if not trees:
         raise InputError("The list of trees is empty.")
     seed, found = settled(seed), []

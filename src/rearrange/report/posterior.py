@@ -103,7 +103,8 @@ def _branches(samples: Samples) -> dict[str, Distribution]:
 
 
 def _checks(samples: Samples) -> list[tuple[str, float, float, float]]:
-    table = samples.statistics.get("predictive") or {}
+    if (table := samples.statistics.get("predictive")) is None:
+        return []
     return [
         (
             str(name),

@@ -33,7 +33,7 @@ from rearrange.breakpoint_graph.posterior.kinds import (
     RECIPROCAL,
     TERMINAL,
 )
-from rearrange.jit import internal, internal_inlined
+from rearrange.jit import internal, internal_inlined, wide
 
 Sites = tuple[int, int, int]
 """An operation as two sites, and whether it joins the first end of each to the second end of the
@@ -95,8 +95,8 @@ def list_within(
                 for i in range(pairs):
                     j = i + offset - size * (i + offset >= size)
                     one, other = codes[np.uint64(first + i)], codes[np.uint64(first + j)]
-                    splits += preferences[SORTING, np.uint64(_kind(one, other, np.int64(1)))]
-                    twists += preferences[NEUTRAL, np.uint64(kind_between(one, other, np.int64(0)))]
+                    splits += preferences[SORTING, _kind(one, other, wide(1))]
+                    twists += preferences[NEUTRAL, kind_between(one, other, wide(0))]
                 seen += pairs
                 seen_splits, seen_twists = seen_splits + splits, seen_twists + twists
             splits *= split_ratio(options.factors, size, shape, offset)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from rearrange.arrays import Floats, Ints, Random
+from rearrange.arrays import Bools, Floats, Ints, Random
 from rearrange.errors import InputError, OverBudget
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.interfaces.budget import Budget, current
@@ -100,8 +100,8 @@ class MoveMatrix:
             np.where(self._allowed(node), 0, np.inf) for node in range(len(self.problem.tree))
         ]
         for parent, node in reversed(self.problem.tree.edges):
-            best, before = fewest[node], None
-            while not np.array_equal(best, before):
+            best, before = fewest[node], np.full(len(self.genomes), np.inf)
+            while (best < before).any():
                 nearest = np.where(self.real, best[self.neighbours], np.inf).min(axis=1)
                 best, before = np.minimum(best, nearest + 1), best
             fewest[parent] += best
@@ -156,10 +156,9 @@ class MoveMatrix:
         order = np.argsort(draws, kind="stable")
         return Walks(nodes, lengths, sources[order], moves[order])
 
-    def _allowed(self, node: int) -> Ints:
-        if node in self.known:
-            return np.arange(len(self.genomes)) == self.known[node]
-        return self._ancestral
+    def _allowed(self, node: int) -> Bools:
+        is_known: Bools = np.arange(len(self.genomes)) == self.known.get(node)
+        return is_known if node in self.known else self._ancestral
 
     @cached_property
     def _root_prior(self) -> Floats:
