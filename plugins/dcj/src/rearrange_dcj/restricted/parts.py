@@ -46,11 +46,11 @@ def parts_of(source: Arrangement, components: Components) -> Parts:
     """The parts of a pair whose source is regular."""
     tied = bool(len(components.joining) and len(components.cutting))
     slots, starts, distances, shapes, _, _ = components
-    return Parts(*taken_apart(source.partners, slots, starts, distances, shapes, tied))
+    return Parts(*_taken_apart(source.partners, slots, starts, distances, shapes, tied))
 
 
 @kernel
-def taken_apart(
+def _taken_apart(
     source: Ints, slots: Ints, starts: Ints, distances: Ints, shapes: Ints, tied: bool
 ) -> tuple[Ints, Ints, Ints, Ints, Ints]:
     """The fields of `Parts`. `tied` says that there are both joining and cutting paths."""
