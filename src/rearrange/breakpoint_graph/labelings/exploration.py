@@ -24,6 +24,7 @@ _MATTERS_MUCH, _LEAST_AGREEING = 0.25, 2
 _LEAST_MISSING, _MOST_MISSING = 0.05, 0.5
 _SECONDS_PER_OPERATION, _MOST_SECONDS = 0.05, 55
 _EASY_RUNS, _ENOUGH_RUNS, _GROWTH = 32, 250, 1.4
+_MOST_FAR = 16
 _DRAWS, _DRAW_SECONDS = 150, 0.3
 
 
@@ -78,13 +79,11 @@ class Exploration:
         self.searches = [Search(space, space.copied_leaves(rng)) for _ in range(searches)]
         self.pooled = Search(space, space.copied_leaves(rng))
         self.evidence = Evidence(searches, 0, 0, 0, _MOST_MISSING)
-        self._starts: list[tuple[int, Ints]] = []
+        self._ends: list[tuple[int, Ints]] = []
 
-    @property
-    def starts(self) -> list[Ints]:
+    def _best_ends(self) -> list[Ints]:
         """For each search, a labeling with the best score that has as much of its own as can be."""
-        best = [labeling for score, labeling in self._starts if score == self.pooled.score]
-        return best or [self.pooled.labeling]
+        return [labeling for score, labeling in self._ends if score == self.pooled.score]
 
     @property
     def met(self) -> list[Ints]:
@@ -92,13 +91,21 @@ class Exploration:
         best = [each for each in (*self.searches, self.pooled) if each.score == self.pooled.score]
         return [labeling for search in best for labeling in search.met]
 
+    @property
+    def far(self) -> list[Ints]:
+        """Labelings with the best score that may lie on other islands, the likeliest first."""
+        best = [each for each in (self.pooled, *self.searches) if each.score == self.pooled.score]
+        far = [labeling for search in best for labeling in search.far]
+        far.sort(key=lambda each: (each == self.pooled.labeling).sum())
+        return self._best_ends() + far[:_MOST_FAR]
+
     def move_to(self, space: LabelingSpace) -> None:
         """Start again from the best labelings, in a space that leaves out fewer ancestors."""
         everyone = (self.pooled, *self.searches)
         self.pooled, *self.searches = (
             Search(space, space.taken_from(self.space, each.labeling)) for each in everyone
         )
-        self.space, self._starts = space, []
+        self.space, self._ends = space, []
 
     def run(self, effort: float, rng: Random) -> None:
         """Search until the stopping rule is met, or the work or the time is spent."""
@@ -135,11 +142,12 @@ class Exploration:
         best = min([pooled, *self.searches], key=lambda search: search.score)
         if best.score < pooled.score:
             pooled.labeling, pooled.score, pooled.met = best.labeling.copy(), best.score, []
-        self._starts = []
+            pooled.far.clear()
+        self._ends = []
         for search in self.searches:
             pooled.library.absorb(search.library)
             pooled.relink(search.labeling.copy())
-            self._starts.append((pooled.score, pooled.labeling.copy()))
+            self._ends.append((pooled.score, pooled.labeling.copy()))
         for _ in range(min(8, self.searches[-1].runs // 2)):
             pooled.look_around(True, rng)
         weighings = (False, True) if self.space.weights.weighed.any() else (False,)

@@ -11,8 +11,9 @@ from rearrange.breakpoint_graph.bounds.proof import lower_bound
 from rearrange.breakpoint_graph.labelings.closure import closed_pools
 from rearrange.breakpoint_graph.labelings.exploration import Exploration
 from rearrange.breakpoint_graph.labelings.pools import Pools, WeightedPools
-from rearrange.breakpoint_graph.labelings.proposals import BetterScore, FromPools, OnLibrary
+from rearrange.breakpoint_graph.labelings.proposals import FromPools, OnLibrary
 from rearrange.breakpoint_graph.labelings.rules import Rules
+from rearrange.breakpoint_graph.labelings.search import BetterScore
 from rearrange.breakpoint_graph.labelings.solutions import Corrected, Found, Pooled
 from rearrange.breakpoint_graph.labelings.space import LabelingSpace
 from rearrange.breakpoint_graph.labelings.weighing import EDGE_SECONDS, Weighing
@@ -49,9 +50,10 @@ class Preparation:
         with suppress(Declined, OutOfTime), budget.in_force():
             if bound < pooled.score and problem.kind.startswith("median"):
                 bound = max(bound, medians.best_median(problem, budget).lower_bound)
-            elif bound < pooled.score:
+            if bound < pooled.score:
                 hurdles = self._rules.hurdles
-                bound = lower_bound(problem, medians, pooled.score, budget, rng, reversals=hurdles)
+                found = lower_bound(problem, medians, pooled.score, budget, rng, reversals=hurdles)
+                bound = max(bound, found)
         return bound
 
     def solutions(self, rng: Random) -> Found:
@@ -74,7 +76,8 @@ class Preparation:
         if found.score < score:
             evidence = evidence._replace(at_best=0)
         found.proved, found.missing = self._bound, evidence.missing
-        found.remarks, found.doubts = evidence.remarks(found.score), evidence.doubts(found.score)
+        found.doubts += evidence.doubts(found.score)
+        found.remarks = () if found.doubts else evidence.remarks(found.score)
         return found
 
     def resumed(self, better: Ints, rng: Random) -> Found:
@@ -122,6 +125,6 @@ class Preparation:
         if has_root and self._rules.hurdles and not self._rules.problem.has_scenarios:
             raise Declined("a chain might meet children whose root cannot be weighed.")
         pooled, stops = exploration.pooled, self._restarts < _MOST_RESTARTS
-        proposal = OnLibrary(pooled, exploration.starts, stops, rng)
+        proposal = OnLibrary(exploration, stops, rng)
         weighing = Weighing(exploration.space, _CHAIN_SHARE)
         return Corrected(proposal, weighing, pooled.score, self.resumed, rng)

@@ -6,12 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from rearrange.arrays import Floats, Ints, Random
+from rearrange.breakpoint_graph.labelings.exploration import Exploration
+from rearrange.breakpoint_graph.labelings.islands import Islands
 from rearrange.breakpoint_graph.labelings.pools import WeightedPools
-from rearrange.breakpoint_graph.labelings.search import BetterScore as BetterScore
-from rearrange.breakpoint_graph.labelings.search import Search
+from rearrange.breakpoint_graph.labelings.search import BetterScore
 
-_SWEEPS_TO_START, _SWEEPS_TO_COST = 30, 8
+_SWEEPS_TO_START = 30
 _LEAST_STAGES, _STAGES_PER_SITE, _STAGES_PER_CALL = 200, 0.5, 50
+_JUMPING = 0.1
+"""The chance of a jump between islands, at each sweep."""
 _POOL_SECONDS = 1e-5
 
 
@@ -27,6 +30,7 @@ class LabelingProposal(ABC):
 
     cost: float
     estimate_cost: float
+    doubts: tuple[str, ...] = ()
 
     @abstractmethod
     def start(self, number: int, rng: Random) -> Proposed:
@@ -64,39 +68,53 @@ class OnLibrary(LabelingProposal):
     """Sweeps of the Metropolis chain. The total weight comes from annealed importance sampling:
     each site that differs from a reference multiplies the weight by z, which rises from 0 to 1."""
 
-    def __init__(
-        self, search: Search, starts: list[Ints], stops_if_better: bool, rng: Random
-    ) -> None:
-        self._space, self._moves, self._score = search.space, search.library.moves, search.score
-        self._stops_if_better, self._starts = stops_if_better, starts
-        self._reference = self.following(search.labeling, _SWEEPS_TO_START, rng)
+    def __init__(self, exploration: Exploration, stops_if_better: bool, rng: Random) -> None:
+        pooled, self._stops_if_better = exploration.pooled, stops_if_better
+        self._space, self._moves, self._score = pooled.space, pooled.library.moves, pooled.score
         before = self._space.seconds
-        self.following(self._reference.labeling, _SWEEPS_TO_COST, rng)
-        self.cost = (self._space.seconds - before) / _SWEEPS_TO_COST
+        home = self._walked(pooled.labeling.copy(), _SWEEPS_TO_START, rng)
+        self.cost = (self._space.seconds - before) / _SWEEPS_TO_START
         self._stages = max(_LEAST_STAGES, int(_STAGES_PER_SITE * self._moves.pivots))
-        self.estimate_cost = self._stages * self.cost / 2
+        far = [self._walked(each.copy(), _SWEEPS_TO_START, rng) for each in exploration.far]
+        self._islands = Islands(self._space, self._moves, [home, *far], rng)
+        self._islands.weigh(lambda reference: self._annealed(reference, 1, rng)[0], rng)
+        self.doubts = self._islands.doubts
+        self.estimate_cost = len(self._islands.shares) * self._stages * self.cost / 2
 
     def start(self, number: int, rng: Random) -> Proposed:
-        """Near the end of a search, so that chains start apart wherever the searches did."""
-        return self.following(self._starts[number % len(self._starts)], _SWEEPS_TO_START, rng)
+        starts = self._islands.starts
+        return self.following(starts[number % len(starts)], _SWEEPS_TO_START, rng)
 
     def following(self, labeling: Ints, sweeps: int, rng: Random) -> Proposed:
-        labeling, space = labeling.copy(), self._space
-        score = space.walk(
-            labeling, self._moves, sweeps, rng, stops_if_better=self._stops_if_better
-        )
-        if score < self._score:
+        labeling = labeling.copy()
+        if len(self._islands.shares) > 1 and (since := int(rng.geometric(_JUMPING))) <= sweeps:
+            self._islands.jump(labeling, rng)
+            sweeps = since
+        return Proposed(self._walked(labeling, sweeps, rng), self._space.log_weights)
+
+    def _walked(self, labeling: Ints, sweeps: int, rng: Random) -> Ints:
+        stops = self._stops_if_better
+        if (
+            self._space.walk(labeling, self._moves, sweeps, rng, stops_if_better=stops)
+            < self._score
+        ):
             raise BetterScore(labeling)
-        return Proposed(labeling, space.log_weights)
+        return labeling
 
     def estimate(self, effort: int, rng: Random) -> tuple[float, Proposed]:
-        turns = np.arange(1, effort * self._stages + 1)
+        ends = [self._annealed(island.labeling, effort, rng) for island in self._islands.islands]
+        logs = np.array([log for log, _ in ends])
+        total = float(np.logaddexp.reduce(logs))
+        return total, ends[rng.choice(len(ends), p=np.exp(logs - total))][1]
+
+    def _annealed(self, reference: Ints, effort: int, rng: Random) -> tuple[float, Proposed]:
+        turns, space = np.arange(1, effort * self._stages + 1), self._space
         tilts = 0.5 * np.log(turns / len(turns)) + np.log1p(-np.exp(-turns / 8))
         # The first z is so small that the reference has all the weight, to the last digit.
         tilts = np.concatenate([tilts[0] - 4 * np.arange(6, 0, -1), tilts, [0]])
-        reference, steps = self._reference.labeling, len(self._moves.schedule) // 2 + 1
-        labeling, total = reference.copy(), float(self._reference.log_weights.sum())
+        labeling, steps = self._walked(reference.copy(), 0, rng), len(self._moves.schedule) // 2 + 1
+        total = float(space.log_weights.sum())
         for first in range(0, len(tilts) - 1, _STAGES_PER_CALL):
             some = tilts[first : first + _STAGES_PER_CALL + 1]
-            total += self._space.log_importance(labeling, reference, self._moves, some, steps, rng)
-        return total, Proposed(labeling, self._space.log_weights)
+            total += space.log_importance(labeling, reference, self._moves, some, steps, rng)
+        return total, Proposed(labeling, space.log_weights)

@@ -5,6 +5,8 @@ the parts that are as good enter the library. So a run need only be right in one
 to be of use, and every labeling met is joined to the others by moves of the library.
 """
 
+from collections import deque
+
 import numpy as np
 
 from rearrange.arrays import Floats, Ints, Random
@@ -21,6 +23,9 @@ from rearrange.breakpoint_graph.labelings.relinking import (
 )
 from rearrange.breakpoint_graph.labelings.space import LabelingSpace
 from rearrange.breakpoint_graph.labelings.topology import Karyotype
+
+_FAR = 12
+"""The sites of a switch that may lead to another island."""
 
 _SWEEPS, _TEMPERATURES = (30, 150), (0.001, 0.08)
 _SINGLE_SWEEPS, _STRAYING_SWEEPS = (200, 700), (2, 20)
@@ -51,6 +56,8 @@ class Search:
         """What each run from scratch reached."""
         self.met: list[Ints] = []
         """Labelings with the best score, from each time that the library grew."""
+        self.far: deque[Ints] = deque(maxlen=16)
+        """The latest ones that a large switch led to."""
         self._losses = np.ones(space.ancestors)
         """For each ancestor, at how many sites runs have been worse than the best."""
 
@@ -111,6 +118,8 @@ class Search:
         if len(journal):
             self.library.add(journal[journal[:, RISE] == 0], kind == EXCHANGES)
             self._note(self.score + _rise(journal))
+            if len(journal) >= _FAR and np.bincount(journal[:, STEP]).max() >= _FAR:
+                self.far.append(self.labeling.copy())
         return len(journal) > 0
 
     def wander(self, sweeps: int, weighed: bool, rng: Random) -> None:
@@ -143,6 +152,7 @@ class Search:
     def _note(self, score: int) -> None:
         if score < self.score:
             self.score, self.met = score, []
+            self.far.clear()
 
 
 def _rise(journal: Ints) -> int:

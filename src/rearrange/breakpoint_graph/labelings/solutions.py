@@ -15,7 +15,8 @@ import numpy as np
 from rearrange.arrays import Array, Floats, Ints, Random, log_mean
 from rearrange.breakpoint_graph.labelings.growing import GrownEdges
 from rearrange.breakpoint_graph.labelings.pools import WeightedPools
-from rearrange.breakpoint_graph.labelings.proposals import BetterScore, LabelingProposal, Proposed
+from rearrange.breakpoint_graph.labelings.proposals import LabelingProposal, Proposed
+from rearrange.breakpoint_graph.labelings.search import BetterScore
 from rearrange.breakpoint_graph.labelings.weighing import EDGE_SECONDS, Weighing
 from rearrange.errors import Declined
 from rearrange.interfaces.draws import Draws
@@ -74,7 +75,7 @@ class Corrected(Found, Chain[ChainState]):
         """`resumed` gives the solutions that follow from a better labeling."""
         self._proposal, self._weighing, self._resumed = proposal, weighing, resumed
         self._ends = weighing.space.topology.ends[weighing.weighed]
-        self.score = score
+        self.score, self.doubts = score, proposal.doubts
         first = proposal.start(0, rng)
         self._shape, self._all = first.labeling.shape, np.arange(len(self._ends))
         is_grown = len(self._ends) and weighing.rules.grown(*first.labeling[self._ends[0]], False)
