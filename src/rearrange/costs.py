@@ -143,3 +143,26 @@ def posterior_step(blocks: int, nodes: int, score: int) -> float:
 def pruning(moves: int, prior_mean: float) -> float:
     """Summing over the histories of one edge, with a matrix of so many moves."""
     return 2e-4 + (10 + 25 * prior_mean) * (1e-5 + 1e-9 * moves)
+
+
+# DCJ and reversal labelings.
+LABELING_WORK = 2e-9
+"""One unit of the work that the kernels of `tempered` count: about a step along a cycle."""
+SEARCHING_BUDGET, SEARCHING_PER_OPERATION = 70, 0.05
+"""The most for all searches together, and the least for each operation of a hard score."""
+EVIDENCE_BUDGET = 0.3
+"""For the rough supports by which searches are compared."""
+POOL_WEIGHING_BUDGET, ISLANDS_BUDGET, LABELING_WARM_UP = 10, 20, 60
+WEIGHED_EDGE, QUICKLY_WEIGHED_EDGE = 5e-4, 6e-5
+"""The overhead of weighing an edge by its pairwise sampler, and by a model's shortcut."""
+POOLED_EDGE = 1e-5
+
+
+def probing(score: int) -> float:
+    """For how long probes must find nothing new before the pools count as closed."""
+    return 0.03 + 0.005 * min(score, 200)
+
+
+def pooled_draw(edges: int, score: int, weighed_pairs: int) -> float:
+    """One draw from the pools. The draws of a batch share the work on each pair of genomes."""
+    return POOLED_EDGE * edges + 2e-6 * score + WEIGHED_EDGE * min(weighed_pairs, 1000) / 100

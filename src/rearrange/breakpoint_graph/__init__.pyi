@@ -10,7 +10,6 @@ from .labelings.rules import Rules as Rules
 from .labelings.sampler import TemperedSearch as TemperedSearch
 from .labelings.sifting import Sifted as Sifted
 from .labelings.topology import Karyotype as Karyotype
-from .logarithms import log_mean as log_mean
 from .medians.diagram import DecisionDiagram as DecisionDiagram
 from .medians.enumeration import all_within as all_within
 from .medians.optimum import MedianSearch as MedianSearch

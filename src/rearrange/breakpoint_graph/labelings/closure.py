@@ -6,6 +6,7 @@ are found as surely as common ones. Labelings that the recurrence puts together 
 
 import numpy as np
 
+from rearrange import costs
 from rearrange.arrays import Ints, Random
 from rearrange.breakpoint_graph.labelings.library import steps_of
 from rearrange.breakpoint_graph.labelings.pools import Pools, WeightedPools
@@ -19,8 +20,6 @@ _MOST_COMPARED_ENTRIES = 300_000_000
 _WALKS, _TRIALS = 3, (8, 128)
 _PROBES, _HOT_SWEEPS, _COLD_SWEEPS, _TEMPERATURES = 16, 3, 10, (0.02, 0.5)
 _BORROWS = 6
-_PATIENCE, _PATIENCE_PER_OPERATION = 0.03, 0.005
-"""The nominal seconds for which probes must find nothing new."""
 
 
 def closed_pools(search: Search, met: list[Ints], rng: Random) -> Pools | None:
@@ -57,8 +56,7 @@ def _probed(search: Search, uniform: WeightedPools, rng: Random) -> list[Ints]:
     """Heat and cool some labelings, until that pools a new genome. Small islands beside large ones
     are found this way, and moves that several ancestors must make together."""
     space, pools = search.space, uniform.pools
-    patience = _PATIENCE + _PATIENCE_PER_OPERATION * min(search.score, 200)
-    until = space.seconds + current().effort * patience
+    until = space.seconds + current().effort * costs.probing(search.score)
     while space.ancestors and space.seconds < until:
         probes = pools.labelings(uniform.draw(_PROBES, rng)[0])
         heat = np.full(_HOT_SWEEPS, log_uniform(*_TEMPERATURES, rng))

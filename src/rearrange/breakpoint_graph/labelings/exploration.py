@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rearrange import costs
 from rearrange.arrays import Bools, Floats, Ints, Random
 from rearrange.breakpoint_graph.labelings.library import codes_of
 from rearrange.breakpoint_graph.labelings.search import Search
@@ -22,10 +23,9 @@ MATTERS = 0.1
 
 _MATTERS_MUCH, _LEAST_AGREEING = 0.25, 2
 _LEAST_MISSING, _MOST_MISSING = 0.05, 0.5
-_SECONDS_PER_OPERATION, _MOST_SECONDS = 0.05, 55
 _EASY_RUNS, _ENOUGH_RUNS, _GROWTH = 32, 250, 1.4
 _MOST_FAR = 16
-_DRAWS, _DRAW_SECONDS = 150, 0.3
+_DRAWS = 150
 
 
 class Evidence(NamedTuple):
@@ -44,6 +44,11 @@ class Evidence(NamedTuple):
     def is_enough(self) -> bool:
         """Whether neither the score nor any adjacency that matters was found by one search only."""
         return min(self.at_best, self.captures) >= _LEAST_AGREEING
+
+    @property
+    def cut_short(self) -> "Evidence":
+        """What is left of it once the time limit has passed."""
+        return Evidence(self.searches, 0, 0, 0, _MOST_MISSING)
 
     def remarks(self, score: int) -> tuple[str, ...]:
         """The evidence, if it is enough."""
@@ -118,13 +123,14 @@ class Exploration:
             while True:
                 for search in searches:
                     search.run(rng)
-                    if space.seconds - began >= effort * _MOST_SECONDS:
+                    if space.seconds - began >= effort * costs.SEARCHING_BUDGET:
                         self._pool(rng)
                         return
                 if searches[0].runs >= goal and self._has_tried(space.seconds - began, effort):
                     if self._pool(rng):
                         return
                     goal = math.ceil(_GROWTH * searches[0].runs)
+        self.evidence = self.evidence.cut_short
         self.pooled = min([self.pooled, *searches], key=lambda search: search.score)
 
     def _has_tried(self, seconds: float, effort: float) -> bool:
@@ -134,7 +140,9 @@ class Exploration:
         enough = _EASY_RUNS if 2 * scores.count(score) > len(scores) else _ENOUGH_RUNS
         if runs >= effort * enough and not all(search.is_hard for search in self.searches):
             return True
-        return runs >= 4 and seconds >= effort * _SECONDS_PER_OPERATION * min(score, score**2 / 20)
+        return runs >= 4 and seconds >= effort * costs.SEARCHING_PER_OPERATION * min(
+            score, score**2 / 20
+        )
 
     def _pool(self, rng: Random) -> bool:
         """Bring `pooled` and the evidence up to date. Whether the stopping rule is met."""
@@ -169,7 +177,7 @@ class Exploration:
 
     def _supports(self, weighed: bool, rng: Random) -> tuple[Ints, Floats]:
         """From a short walk: the adjacencies at the sites that vary, and their supports."""
-        pooled, until = self.pooled, self.space.seconds + _DRAW_SECONDS
+        pooled, until = self.pooled, self.space.seconds + costs.EVIDENCE_BUDGET
         sites = np.unique(np.fromiter(pooled.library.adjacencies, np.int64) >> 32)
         rows: list[Ints] = []
         most = min(_DRAWS, 1 + 3 * len(sites))

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rearrange import costs
 from rearrange.arrays import Floats, Ints, Random, log_mean
 from rearrange.breakpoint_graph.labelings.library import Moves, codes_of
 from rearrange.breakpoint_graph.labelings.space import LabelingSpace
@@ -20,7 +21,7 @@ _FAR = 16
 """The sites at which an island always differs from all draws of the others."""
 _HOME_DRAWS, _AWAY_DRAWS, _STORED_DRAWS, _SWEEPS = 100, 12, 400, 5
 _MOST_ISLANDS = 6
-_NEGLIGIBLE, _ESTIMATES, _WEIGHING_SECONDS, _MOST_ERROR = 0.002, 4, 15, 0.05
+_NEGLIGIBLE, _ESTIMATES, _MOST_ERROR = 0.002, 6, 0.05
 
 
 class Island(NamedTuple):
@@ -68,19 +69,19 @@ class Islands:
     def _codes(self, labeling: Ints, draws: int, rng: Random) -> Ints:
         return codes_of(self._sites, self._walked(labeling, draws, False, rng))
 
-    def weigh(self, log_estimate: Callable[[Ints], float], rng: Random) -> None:
-        """Given an estimator of the weight of a labeling's island, keep those that matter."""
+    def weigh(self, log_estimate: Callable[[Ints, int], float], rng: Random) -> None:
+        """Keep those that matter, given an estimator for a labeling's island at some effort."""
         if len(self.islands) == 1:
             return
         others = [island.sites for island in self.islands[1:]]
         are_alternatives = all(np.isin(sites, others[0]).any() for sites in others)
-        until = self._space.seconds + current().effort * _WEIGHING_SECONDS
-        logs = np.zeros((len(self.islands), 0))
-        while not logs.size or (len(logs) > 1 and self._space.seconds < until):
-            more = [
-                [log_estimate(each.labeling) for _ in range(_ESTIMATES)] for each in self.islands
-            ]
-            logs = np.hstack([logs, more])
+        until, effort, took = self._space.seconds + current().effort * costs.ISLANDS_BUDGET, 1, 0.0
+        while effort == 1 or (len(self.islands) > 1 and self._space.seconds + 2 * took < until):
+            began, turns = self._space.seconds, range(_ESTIMATES)
+            logs = np.array(
+                [[log_estimate(i.labeling, effort) for _ in turns] for i in self.islands]
+            )
+            effort, took = 2 * effort, self._space.seconds - began
             kept = logs.max(axis=1) >= np.median(logs, axis=1).max() + math.log(_NEGLIGIBLE)
             logs, self.islands = logs[kept], [self.islands[i] for i in np.flatnonzero(kept)]
         self.shares, error = _shares(logs)

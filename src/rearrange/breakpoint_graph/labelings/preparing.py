@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from rearrange import costs
 from rearrange.arrays import Array, Ints, Random
 from rearrange.breakpoint_graph.bounds.packing import tour_bound
 from rearrange.breakpoint_graph.bounds.proof import lower_bound
@@ -16,12 +17,11 @@ from rearrange.breakpoint_graph.labelings.rules import Rules
 from rearrange.breakpoint_graph.labelings.search import BetterScore
 from rearrange.breakpoint_graph.labelings.solutions import Corrected, Found, Pooled
 from rearrange.breakpoint_graph.labelings.space import LabelingSpace
-from rearrange.breakpoint_graph.labelings.weighing import EDGE_SECONDS, Weighing
+from rearrange.breakpoint_graph.labelings.weighing import Weighing
 from rearrange.errors import Declined, OutOfTime
 from rearrange.interfaces.budget import current
 
-_MOST_RESTARTS = 3
-_WEIGHING_SECONDS = 10
+_MOST_RESTARTS, _AT_HAND = 3, 4
 _POOL_SHARE, _CHAIN_SHARE = 0.1, 0.01
 """The shares of the usual budget for an exact count of one edge."""
 
@@ -41,12 +41,8 @@ class Preparation:
             self._exploration.run(effort * current().effort, rng)
 
     def _lower_bound(self, rng: Random) -> int:
-        problem, medians, pooled = (
-            self._rules.problem,
-            self._rules.medians,
-            self._exploration.pooled,
-        )
-        bound, budget = tour_bound(problem), current().share(0.3)
+        problem, medians = self._rules.problem, self._rules.medians
+        pooled, bound, budget = self._exploration.pooled, tour_bound(problem), current().share(0.3)
         with suppress(Declined, OutOfTime), budget.in_force():
             if bound < pooled.score and problem.kind.startswith("median"):
                 bound = max(bound, medians.best_median(problem, budget).lower_bound)
@@ -61,7 +57,7 @@ class Preparation:
         exploration = self._exploration
         score = exploration.pooled.score
         try:
-            found = self._on_pools(rng) or self._on_library(rng)
+            found = self._in_time(rng)
         except BetterScore as better:
             return self.resumed(better.labeling, rng)
         except Declined:
@@ -87,18 +83,30 @@ class Preparation:
         self._explore(0.3, rng)
         return self.solutions(rng)
 
-    def _on_pools(self, rng: Random) -> Found | None:
+    def _in_time(self, rng: Random) -> Found:
+        """On the pools or the library. If time runs short, on the labelings that are at hand."""
         exploration, pooled = self._exploration, self._exploration.pooled
         with suppress(OutOfTime), current().share(0.5).in_force():
-            if pools := closed_pools(pooled, exploration.met, rng):
-                return self._weighed(pools, pooled.score, rng)
-        return None
+            pools = closed_pools(pooled, exploration.met, rng)
+            return (pools and self._weighed(pools, pooled.score, rng)) or self._on_library(rng)
+        exploration.evidence = exploration.evidence.cut_short
+        pools = Pools(exploration.space)
+        for labeling in [pooled.labeling, *exploration.met[-_AT_HAND:]]:
+            pools.add(labeling)
+        if pools.solve() < pooled.score:
+            pools = Pools(exploration.space)
+            pools.add(pooled.labeling)
+            pools.solve()
+        return self._weighed(pools, pooled.score, rng) or self._on_library(rng)
 
     def _weighed(self, pools: Pools, score: int, rng: Random) -> Found | None:
         """Weigh every pair of the pools, unless that is too much work."""
         weighing, seconds = Weighing(pools.space, _POOL_SHARE), 0.0
-        most = _WEIGHING_SECONDS * max(1.0, current().effort)
-        if EDGE_SECONDS * sum(len(pools.pairs[edge].upper) for edge in weighing.weighed) > most:
+        most = costs.POOL_WEIGHING_BUDGET * max(1.0, current().effort)
+        if (
+            costs.WEIGHED_EDGE * sum(len(pools.pairs[edge].upper) for edge in weighing.weighed)
+            > most
+        ):
             return None
         counts: list[Array] = [np.ones(len(pairs.upper), object) for pairs in pools.pairs]
         logs = [np.zeros(len(pairs.upper)) for pairs in pools.pairs]
@@ -111,7 +119,7 @@ class Preparation:
                 logs[edge][number] = (
                     math.log(count) if count else weighing.log_weight(edge, *rows, rng)
                 )
-                seconds += EDGE_SECONDS + (0 if count else solutions.estimate_cost or 0)
+                seconds += costs.WEIGHED_EDGE + (0 if count else solutions.estimate_cost or 0)
                 if seconds > most:
                     return None
         weighted = WeightedPools(pools, logs)

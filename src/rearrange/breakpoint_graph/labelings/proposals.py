@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rearrange import costs
 from rearrange.arrays import Floats, Ints, Random
 from rearrange.breakpoint_graph.labelings.exploration import Exploration
 from rearrange.breakpoint_graph.labelings.islands import Islands
@@ -15,7 +16,6 @@ _SWEEPS_TO_START = 30
 _LEAST_STAGES, _STAGES_PER_SITE, _STAGES_PER_CALL = 200, 0.5, 50
 _JUMPING = 0.1
 """The chance of a jump between islands, at each sweep."""
-_POOL_SECONDS = 1e-5
 
 
 class Proposed(NamedTuple):
@@ -51,7 +51,7 @@ class FromPools(LabelingProposal):
 
     def __init__(self, pools: WeightedPools) -> None:
         self._pools = pools
-        self.cost = self.estimate_cost = _POOL_SECONDS * (3 + len(pools.log_weights))
+        self.cost = self.estimate_cost = costs.POOLED_EDGE * (3 + len(pools.log_weights))
 
     def start(self, number: int, rng: Random) -> Proposed:
         choices, logs = self._pools.draw(1, rng)
@@ -77,7 +77,7 @@ class OnLibrary(LabelingProposal):
         self._stages = max(_LEAST_STAGES, int(_STAGES_PER_SITE * self._moves.pivots))
         far = [self._walked(each.copy(), _SWEEPS_TO_START, rng) for each in exploration.far]
         self._islands = Islands(self._space, self._moves, [home, *far], rng)
-        self._islands.weigh(lambda reference: self._annealed(reference, 1, rng)[0], rng)
+        self._islands.weigh(lambda start, effort: self._annealed(start, effort, rng)[0], rng)
         self.doubts = self._islands.doubts
         self.estimate_cost = len(self._islands.shares) * self._stages * self.cost / 2
 

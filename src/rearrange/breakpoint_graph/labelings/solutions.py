@@ -12,12 +12,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rearrange import costs
 from rearrange.arrays import Array, Floats, Ints, Random, log_mean
 from rearrange.breakpoint_graph.labelings.growing import GrownEdges
 from rearrange.breakpoint_graph.labelings.pools import WeightedPools
 from rearrange.breakpoint_graph.labelings.proposals import LabelingProposal, Proposed
 from rearrange.breakpoint_graph.labelings.search import BetterScore
-from rearrange.breakpoint_graph.labelings.weighing import EDGE_SECONDS, Weighing
+from rearrange.breakpoint_graph.labelings.weighing import Weighing
 from rearrange.errors import Declined
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.sampler import Chain, Improved, Independent, Solutions
@@ -42,9 +43,7 @@ class Pooled(Found, Independent):
     def __init__(self, pools: WeightedPools, total: int, weighing: Weighing, score: int) -> None:
         self._pools, self._weighing, self.at_least, self.score = pools, weighing, total, score
         pairs = sum(len(pools.log_weights[edge]) for edge in weighing.weighed.tolist())
-        self.cost = (
-            1e-5 * len(pools.log_weights) + 2e-6 * score + EDGE_SECONDS * min(pairs, 1000) / 100
-        )
+        self.cost = costs.pooled_draw(len(pools.log_weights), score, pairs)
 
     def draw(self, n: int, rng: Random) -> Draws:
         return self._weighing.draws(self._pools.pools.labelings(self._pools.draw(n, rng)[0]), rng)
@@ -62,7 +61,7 @@ class ChainState(NamedTuple):
 class Corrected(Found, Chain[ChainState]):
     """A step is a proposal, and a test on the true weights."""
 
-    warm_up_seconds = 60
+    warm_up_seconds = costs.LABELING_WARM_UP
 
     def __init__(
         self,

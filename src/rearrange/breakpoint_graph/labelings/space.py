@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from rearrange import costs
 from rearrange.arrays import Floats, Ints, Random
 from rearrange.breakpoint_graph.cycles import log_u
 from rearrange.breakpoint_graph.labelings.annealing import anneal
@@ -27,7 +28,6 @@ from rearrange.breakpoint_graph.noncrossing import log_catalan
 from rearrange.genomes.tree import Tree
 from rearrange.interfaces.budget import current
 
-SECONDS_PER_WORK = 2e-9
 _CALL_WORK = 40_000
 _SITES_PER_CALL = 3_000_000
 _UNTILTED = np.zeros(2)
@@ -67,7 +67,7 @@ class LabelingSpace:
     @property
     def seconds(self) -> float:
         """The nominal work done so far."""
-        own = float(self._workspace.tally[WORK]) * SECONDS_PER_WORK
+        own = float(self._workspace.tally[WORK]) * costs.LABELING_WORK
         return own + (self._reduced.seconds if self._reduced else 0)
 
     def _context(self, weighed: bool = False) -> tuple[Topology, Weights, Distance, Workspace]:

@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager
 import numpy as np
 from attrs import evolve
 
+from rearrange import costs
 from rearrange.arrays import Floats, Ints, Random
 from rearrange.breakpoint_graph.labelings.growing import labeled, positive_estimate
 from rearrange.breakpoint_graph.labelings.rooting import with_root
@@ -22,7 +23,6 @@ from rearrange.interfaces.draws import Draws, Labelings
 from rearrange.interfaces.sampler import Solutions
 from rearrange.samplers.edges import scenarios_on
 
-EDGE_SECONDS, _SHORTCUT_SECONDS = 5e-4, 6e-5
 _REMEMBERED_BYTES = 20_000_000
 
 
@@ -80,8 +80,10 @@ class Weighing:
         for edge in self.weighed.tolist():
             upper, lower = labeling[self.space.topology.ends[edge]]
             if self.rules.log_weight(upper, lower, edge == self.space.root_edge) is None:
-                total += EDGE_SECONDS + (self.solutions(edge, upper, lower).estimate_cost or 0)
-            total += _SHORTCUT_SECONDS
+                total += costs.WEIGHED_EDGE + (
+                    self.solutions(edge, upper, lower).estimate_cost or 0
+                )
+            total += costs.QUICKLY_WEIGHED_EDGE
         return total
 
     def draws(self, labelings: Ints, rng: Random) -> Draws:
