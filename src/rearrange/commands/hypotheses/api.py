@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import suppress
-from typing import TypedDict, Unpack
+from typing import TypedDict, Unpack, cast
 
 import numpy as np
 from attrs import evolve, frozen
@@ -119,7 +119,7 @@ def _tested(
     check_limit("draws", (whole("--simulations", simulations, 1) or 0) * (whole("-n", n, 1) or 0))
     seed = settled(seed)
     with running(max_time, effort, jobs, executor) as workers:
-        problem = posed(genomes, model, Posing(**posing))
+        problem = posed(genomes, model, cast(Posing, posing))
         if not problem.is_parsimony:
             raise InputError("The tests are made on most parsimonious histories. Drop the target.")
         problem = evolve(problem, kind=_WITH_SCENARIOS.get(problem.kind, problem.kind))
