@@ -14,7 +14,7 @@ EXAMPLE = Path(__file__).parents[1] / "examples/translocations/rearrange_translo
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("chromosomes", nargs="*", type=int, default=[20, 10, 5, 1])
+    parser.add_argument("chromosomes", nargs="*", type=int, default=[20, 10, 5])
     logging.disable(logging.WARNING)
     model = runpy.run_path(str(EXAMPLE))["Translocations"]()
     warm = rearrange.simulate(model, blocks=300, chromosomes=10, operations=15, seed=1).genomes
