@@ -99,7 +99,7 @@ class Schedule:
         shares /= shares.sum()
         whole = (self.table[:, SPAN] == math.inf) & (self.table[:, SHARE] == 1)
         long = leaping and self.places[0] > _LONG_BRIDGE
-        given_up = 0.9 * shares * whole * long
+        given_up = 0.9 * shares * whole * long * min(1, self.seconds[0] / costs.POSTERIOR_LEAP) ** 2
         # Particles are accepted no more often for their cost, but free a chain that has stuck.
         leaps = [
             (
