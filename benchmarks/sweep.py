@@ -22,8 +22,10 @@ from typing import NamedTuple
 from measure import command
 
 PROBLEMS = ("pairwise", "median", "median-scenario", "labeling", "tree-scenario")
-BLOCKS = {"scj": (100, 1000, 10_000), "dcj": (30, 300, 3000), "reversal": (10, 100, 1000)}
-"""Small, usual, and ten times usual."""
+BLOCKS = {"scj": 1000, "dcj": 300, "restricted-dcj": 300, "reversal": 100}
+"""The usual size. Small is a tenth of it, and large ten times as much."""
+MARKERS_PER_BLOCK = 15
+POSTERIOR = "--target posterior"
 
 
 class Job(NamedTuple):
@@ -45,17 +47,43 @@ def jobs() -> list[Job]:
         usual = "labeling" if model == "scj" else "pairwise"
         found += [Job("sample", model, usual, more) for more in ("--json", "--out")]
         found += [Job(verb, model, usual) for verb in ("report", "compare")]
-    return [*found, Job("test", "dcj"), Job("test", "reversal")]
+        found += [Job("sample", model, "tree-scenario", "--out")]
+        for problem in ("pairwise", "tree-scenario"):
+            found += [Job("sample", model, problem, POSTERIOR), Job("likelihood", model, problem)]
+    found += [Job("test", model) for model in BLOCKS if model != "scj"]
+    return [*found, Job("blocks", "dcj", "labeling")]
 
 
 def shape(job: Job, size: int, seed: int) -> dict[str, int]:
     """A pair is 0.3 operations per block apart; a tree has 0.03 on each edge."""
     leaves = {"pairwise": 2, "median": 3, "median-scenario": 3}.get(job.problem, 8)
-    blocks = BLOCKS[job.model][size - 1]
+    blocks = BLOCKS[job.model] * 10**size // 100
     operations = 0.3 * blocks if leaves == 2 else 0.03 * blocks * (2 * leaves - 2) + 2
     chromosomes = 1 if job.model == "reversal" else min(20, blocks // 10)
     numbers = {"leaves": leaves, "blocks": blocks, "operations": int(operations)}
     return numbers | {"chromosomes": chromosomes, "seed": seed}
+
+
+def write_markers(job: Job, size: int, seed: int, folder: Path) -> None:
+    """Noisy BUSCO tables of genomes that have about as many blocks as `shape` says."""
+    import numpy as np
+
+    import rearrange
+
+    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "examples"))
+    from make_markers import KINDS, busco_table, evolved, observed
+
+    numbers, rng = shape(job, size, seed), np.random.default_rng(seed)
+    tree, markers = (
+        rearrange.simulate(job.model, **numbers).tree,
+        MARKERS_PER_BLOCK * numbers["blocks"],
+    )
+    events = [rng.choice(KINDS, 10**size // 10, p=(0.9, 0.1, 0, 0)).tolist() for _ in tree.edges]
+    at = evolved(tree, events, markers, numbers["chromosomes"], rng)
+    (folder / "markers").mkdir(exist_ok=True)
+    for leaf in tree.leaves:
+        table = busco_table(observed(at[leaf], rng), markers)
+        (folder / "markers" / f"{tree.names[leaf]}.tsv").write_text(table)
 
 
 def in_process(job: Job, size: int, seed: int, folder: Path, max_time: float) -> float:
@@ -72,9 +100,12 @@ def in_process(job: Job, size: int, seed: int, folder: Path, max_time: float) ->
         if job.verb == "simulate":
             return time.perf_counter() - began
         made.write(folder, overwrite=True)
+        if job.verb == "blocks":
+            write_markers(job, size, seed, folder)
         on_tree = job.problem in PROBLEMS[3:]
         posing = {"problem": job.problem, "tree": made.tree if on_tree else None}
         asked = posing | {"seed": seed, "max_time": limit}
+        asked |= {"target": "posterior"} if job.more == POSTERIOR else {}
         if job.verb == "report" or job.more == "--out":
             asked |= {"out": folder / "run", "overwrite": True}
         if job.verb == "report":
@@ -83,6 +114,10 @@ def in_process(job: Job, size: int, seed: int, folder: Path, max_time: float) ->
         genomes = rearrange.read_genomes(folder / "genomes.txt")
         calls = {
             "inspect": lambda: rearrange.inspect(genomes),
+            "blocks": lambda: rearrange.blocks(folder / "markers"),
+            "likelihood": lambda: rearrange.likelihood(
+                genomes, job.model, tree=posing["tree"], seed=seed, max_time=limit
+            ),
             "distance": lambda: rearrange.distances(genomes, job.model),
             "steps": lambda: sum(1 for _ in rearrange.steps(genomes, job.model).texts()),
             "count": lambda: rearrange.count(genomes, job.model, **asked),
@@ -110,12 +145,14 @@ def arguments(job: Job, size: int, seed: int, folder: Path, max_time: float) -> 
         return [job.verb, "--model", job.model, *numbers]
     if job.verb == "report":
         return [job.verb, folder / "run"]
+    if job.verb == "blocks":
+        return [job.verb, folder / "markers"]
     words: list[object] = [job.verb, *["breakpoints"] * (job.verb == "test")]
     words.append(folder / "genomes.txt")
     words += ["--model", job.model] * (job.verb != "inspect")
-    if job.verb in ("count", "sample", "compare", "test"):
+    if job.verb in ("count", "sample", "compare", "test", "likelihood"):
         words += ["--seed", seed, "--max-time", max_time]
-        words += ["--problem", job.problem] * (job.verb != "test")
+        words += ["--problem", job.problem] * (job.verb not in ("test", "likelihood"))
         words += ["--tree", folder / "tree.nwk"] * (job.problem in PROBLEMS[3:])
     return words + job.more.split() + [folder / "again"] * (job.more == "--out")
 

@@ -3,6 +3,7 @@ from .commands.api import sample as sample
 from .commands.bundled import example as example
 from .commands.comparison.api import compare as compare
 from .commands.comparison.comparison import Comparison as Comparison
+from .commands.compiling import precompile as precompile
 from .commands.distances import Distances as Distances
 from .commands.distances import distance as distance
 from .commands.distances import distances as distances

@@ -11,6 +11,7 @@ from rearrange.cli import (
     blocks,
     check,
     compare,
+    compiling,
     count,
     distance,
     inspect,
@@ -36,6 +37,7 @@ app = typer.Typer(
 app.command(cls=models.WithSamplerOptions)(command(sample.sample))
 app.command(cls=models.WithSamplerOptions)(command(count.count))
 app.command()(command(compare.compare))
+app.command("compile")(command(compiling.compile_all))
 app.command("test", cls=models.WithSamplerOptions)(command(test.run_test))
 for function in (
     likelihood.likelihood,
