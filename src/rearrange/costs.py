@@ -51,7 +51,15 @@ def searched_draw(choices: int) -> float:
 DESCENT_BUDGET = 4
 """For finding a scenario of one length by a lower bound, or proving that there is none."""
 
-# General particles.
+# Particles.
+POPULATION_BUDGET = 3.0
+"""The most for one population."""
+POPULATION_WARM_UP = 0.1
+"""The populations of one size, from which a better size is chosen."""
+POPULATION_CALL = 1e-4
+"""The overhead of one population."""
+GROWTH_STRETCH = 0.1
+"""Growing a population, between two looks at the time limit."""
 LISTED_STEP = 1.5e-5
 """One step of one particle, from a list that is remembered."""
 

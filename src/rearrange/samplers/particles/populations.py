@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rearrange import costs
 from rearrange.arrays import Array, Ints, Random, log_mean
 from rearrange.errors import OverBudget
 from rearrange.interfaces.budget import Budget
@@ -26,9 +27,8 @@ _DRAWS_PER_POPULATION = 10
 """How many independent draws a population should be worth."""
 _PARTICLES_PER_STEP = 0.45
 """The length of a step of the stream, in units of the particles that are worth one draw."""
-_POPULATION_SECONDS, _POPULATION_BYTES = 3.0, 250e6
+_POPULATION_BYTES = 250e6
 _CACHED_BYTES = 2e6
-_WARM_UP_SECONDS = 0.1
 _MOST_LOG_COPIES = 30.0
 """More steps than any run takes, and far from overflow."""
 
@@ -54,7 +54,7 @@ class Populations:
     def __init__(self, proposal: Proposal, size: int | None, budget: Budget, rng: Random) -> None:
         self.proposal = proposal
         most = budget.effort * min(
-            _POPULATION_SECONDS / proposal.particle_seconds,
+            costs.POPULATION_BUDGET / proposal.particle_seconds,
             _POPULATION_BYTES / proposal.particle_bytes,
         )
         if size and size * proposal.particle_bytes > budget.allows(4 * _POPULATION_BYTES):
@@ -68,7 +68,7 @@ class Populations:
         per_step = min(_PARTICLES_PER_STEP * per_draw, self.size)
         self.log_step = log_weight + math.log(per_step)
         """The weight that earns one step of the stream."""
-        self.estimate_seconds = 1e-4 + self.size * proposal.particle_seconds
+        self.estimate_seconds = costs.POPULATION_CALL + self.size * proposal.particle_seconds
         self.step_seconds = self.estimate_seconds * per_step / self.size
 
     def _warm_up(self, most: int, rng: Random) -> tuple[float, float]:
@@ -81,7 +81,8 @@ class Populations:
         typical = 2 * math.sqrt(proposal.distance)
         size = min(most, max(_FEWEST, int(1.5 * typical)))
         while True:
-            runs = int(np.clip(_WARM_UP_SECONDS / (2e-4 + size * proposal.particle_seconds), 6, 40))
+            each = 2 * costs.POPULATION_CALL + size * proposal.particle_seconds
+            runs = int(np.clip(costs.POPULATION_WARM_UP / each, 6, 40))
             logs = np.array([proposal.estimate(size, rng) for _ in range(runs)])
             alive = logs[np.isfinite(logs)]
             variance = alive.var(ddof=1) + 4 * (1 - len(alive) / runs) if len(alive) > 2 else 8

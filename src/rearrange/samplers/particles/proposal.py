@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rearrange import costs
 from rearrange.arrays import Array, Floats, Ints, Random, log_mean
 from rearrange.errors import OverBudget
 from rearrange.interfaces.budget import current
-
-_CALL_SECONDS = 0.1
 
 _GENERATIONS = 16
 
@@ -69,7 +68,7 @@ class Proposal(ABC):
 
     def stretches(self, size: int) -> Iterator[tuple[int, int]]:
         """Ranges of steps, each short enough for the time limit and Ctrl-C to take effect."""
-        stretch = 1 + int(self.distance * _CALL_SECONDS / (size * self.particle_seconds))
+        stretch = 1 + int(self.distance * costs.GROWTH_STRETCH / (size * self.particle_seconds))
         for begin in range(0, self.distance, stretch):
             current().check()
             yield begin, min(begin + stretch, self.distance)
