@@ -1,6 +1,6 @@
 """How often events and associations with a given support are true, on simulated trees.
 
-Run `python validation/supports.py [TREES]`, by default with 12 trees for each row. The true history
+Run `python validation/supports.py [TREES]`, by default with 25 trees for each row. The true history
 need not be parsimonious, so this measures parsimony as much as the tables. It exits with 1 if what
 has a support near 1 is false more than one time in ten on the trees with few operations.
 """
@@ -18,8 +18,8 @@ from rearrange.results.samples import Samples
 from rearrange.results.stores import InMemory
 
 BINS = {"0.4 to 0.6": (0.4, 0.6), "0.85 to 0.95": (0.85, 0.95), "0.99 to 1": (0.99, 1)}
-SHAPE = {"leaves": 6, "blocks": 150, "chromosomes": 8}
-FEW, MANY = 40, 100
+SHAPE = {"leaves": 6, "blocks": 60, "chromosomes": 12}
+FEW, MANY = 30, 90
 
 
 def true_tables(made, samples):
@@ -58,7 +58,7 @@ def calibrated(model, operations, trees):
 
 if __name__ == "__main__":
     logging.disable()
-    trees = int(sys.argv[1]) if sys.argv[1:] else 12
+    trees = int(sys.argv[1]) if sys.argv[1:] else 25
     print(f"| simulated | table | {' | '.join(BINS)} |")
     passed = [
         calibrated(model, each, trees)
