@@ -16,7 +16,7 @@ import numpy as np
 import rearrange
 from measure import figure, seconds
 from rearrange.engine.mcmc.diagnostics import mixing
-from rearrange.engine.mcmc.traces import features, slowest_choices
+from rearrange.engine.mcmc.traces import slowest_choices, trace_statistics
 from rearrange.plugin import Budget, prepared
 from rearrange_reversal import sorting_scenario
 from rearrange_reversal.pairwise import Exact, FastWindow
@@ -107,7 +107,7 @@ def effective_rate(problem, sampler, allowed):
         looks += map(chain.observe, states)
     spent = time.process_time() - began
     draws = chain.collect(np.stack(looks), RNG)
-    traces = np.hstack([features(draws), slowest_choices(draws, CHAINS)])
+    traces = np.hstack([trace_statistics(draws), slowest_choices(draws, CHAINS)])
     judged = mixing(traces.reshape(-1, CHAINS, traces.shape[1]).swapaxes(0, 1))
     return judged.ess / spent, "" if judged.rhat < 1.1 else ", not converged"
 

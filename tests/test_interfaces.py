@@ -9,7 +9,7 @@ import pytest
 from attrs import evolve
 
 import rearrange
-from rearrange.engine.mcmc.traces import features
+from rearrange.engine.mcmc.traces import trace_statistics
 from rearrange.interfaces.draws import concatenated
 from rearrange.interfaces.target import Posterior
 from rearrange.plugin import Draws, Independent, Sampler, along
@@ -52,7 +52,7 @@ def test_ragged_draws_can_be_cut_joined_and_sent():
     whole = pickle.loads(pickle.dumps(concatenated([draws[:1], draws[1:]])))
     assert np.array_equal(whole.flat, draws.flat)
     assert whole.parameters["rate"].tolist() == [0, 0.5, 0.25, 0]
-    assert np.array_equal(features(draws)[3], features(draws[3:])[0])
+    assert np.array_equal(trace_statistics(draws)[3], trace_statistics(draws[3:])[0])
 
 
 def test_draws_of_different_lengths_have_statistics_with_errors(tmp_path):

@@ -11,7 +11,7 @@ from scipy.stats import binomtest, chisquare
 import rearrange
 from rearrange import clock
 from rearrange.engine.mcmc.checkpoints import restored, saved
-from rearrange.engine.mcmc.traces import features
+from rearrange.engine.mcmc.traces import trace_statistics
 from rearrange.interfaces.budget import Budget
 from rearrange.interfaces.draws import Draws, Labelings
 from rearrange.results.counts import UNCONVERGED, UNSOUND
@@ -76,11 +76,11 @@ def test_wild_estimates_are_not_called_sound():
     assert count.shortfalls == (UNSOUND,)
 
 
-def test_features_do_not_depend_on_how_a_batch_is_compressed():
+def test_trace_statistics_do_not_depend_on_how_a_batch_is_compressed():
     dense = np.random.default_rng(1).integers(-1, 2, (5, 2, 4), np.int32)
     lengths = np.ones((5, 3), np.int32)
-    together = features(Draws(lengths, Labelings.from_dense(dense)))
-    alone = features(Draws(lengths[:1], Labelings.from_dense(dense[3:4])))
+    together = trace_statistics(Draws(lengths, Labelings.from_dense(dense)))
+    alone = trace_statistics(Draws(lengths[:1], Labelings.from_dense(dense[3:4])))
     assert (together[3] == alone[0]).all()
     assert len(np.unique(together, axis=0)) == 5
 

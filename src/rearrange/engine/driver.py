@@ -27,7 +27,7 @@ from rearrange.errors import InputError, OutOfTime
 from rearrange.interfaces.budget import current
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
-from rearrange.interfaces.sampler import Chain, Independent, Sampler, Solutions, looked_at
+from rearrange.interfaces.sampler import Chain, Independent, Sampler, Solutions, thinned_draws
 from rearrange.results.counts import NOT_INDEPENDENT, OUT_OF_TIME, UNCONVERGED, UNPROVED, UNSETTLED
 from rearrange.results.outcome import Outcome
 from rearrange.results.stores import InMemory, Store
@@ -211,4 +211,4 @@ def unjudged_draws(
     assert isinstance(solutions, Chain)
     n = int(max(1, min(n, seconds / (solutions.cost * solutions.sweep * thin))))
     steps = [sweeps * solutions.sweep for sweeps in (burn_in, *[thin] * (n - 1))]
-    return looked_at(solutions, solutions.start(0, rng), steps, rng)[1]
+    return thinned_draws(solutions, solutions.start(0, rng), steps, rng)[1]

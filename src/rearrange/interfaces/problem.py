@@ -7,7 +7,6 @@ from typing import Self
 from attrs import evolve, field, frozen
 
 from rearrange.arrays import Ints
-from rearrange.errors import Declined
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.genomes.genome import Genome
 from rearrange.genomes.tree import Tree
@@ -36,10 +35,6 @@ class _Arranged(Mapping[int, Genome]):
         return len(self.known)
 
 
-def _unposed(model: str) -> Model:
-    raise Declined(f"it needs the model '{model}', and the problem was not made by `pose`.")
-
-
 @frozen(eq=False, repr=False)
 class Problem:
     """What to count and sample. Made, and validated, by `rearrange.pose`."""
@@ -54,7 +49,7 @@ class Problem:
     notices: tuple[str, ...] = ()
     """What the user should know about the input."""
     target: Target = field(factory=Parsimony, kw_only=True)
-    model_named: Callable[[str], Model] = field(default=_unposed, kw_only=True)
+    model_named: Callable[[str], Model] = field(kw_only=True)
     """Finds another installed model, for `under`."""
 
     def __attrs_post_init__(self) -> None:

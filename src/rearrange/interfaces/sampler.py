@@ -129,13 +129,13 @@ class Chain(Solutions, Generic[State]):
         return state
 
 
-def looked_at(
-    chain: Chain[State], state: State, gaps: Iterable[int], rng: Random
+def thinned_draws(
+    chain: Chain[State], state: State, steps: Iterable[int], rng: Random
 ) -> tuple[State, Draws]:
-    """Walk each gap in turn. Gives the last state, and the draw at the end of each gap."""
+    """Walk so many steps before each draw. Gives the last state, and the draws."""
     observations = []
-    for gap in gaps:
-        state = chain.walk(state, gap, rng)
+    for thin in steps:
+        state = chain.walk(state, thin, rng)
         observations.append(chain.observe(state))
     return state, chain.collect(np.stack(observations), rng)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from rearrange.engine.mcmc.traces import feature_names, features
+from rearrange.engine.mcmc.traces import trace_names, trace_statistics
 from rearrange.interfaces.draws import Draws
 from rearrange.interfaces.problem import Problem
 from rearrange.statistics.accumulator import Accumulator
@@ -78,7 +78,7 @@ def summarised(problem: Problem, draws: Draws, chains: int | None, efficiency: f
                 label = f"the support of {key[1]}-{key[2]} in {key[0]}"
             tested[label] = _Moment(each.mean, each.sd, worth * table.draws)
     for name, values in zip(
-        [*feature_names(problem), *draws.parameters], features(draws).T, strict=True
+        [*trace_names(problem), *draws.parameters], trace_statistics(draws).T, strict=True
     ):
         tested.setdefault(name, _Moment(values.mean(), values.std(), worth * len(draws)))
     return Summary(shown, tested, min(each.ess for each in tested.values()))

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 from rearrange.engine.choosing import Choice, can_draw
 from rearrange.engine.driver import unjudged_draws
 from rearrange.engine.mcmc.diagnostics import mixing
-from rearrange.engine.mcmc.traces import features
+from rearrange.engine.mcmc.traces import trace_statistics
 from rearrange.genomes.operations import difference
 from rearrange.interfaces.budget import current
 from rearrange.interfaces.draws import Draws
@@ -92,7 +92,7 @@ def _drawn(solutions: Solutions, n: int, seed: int, thin: int = 1) -> Draws:
 
 
 def _same(one: Draws, other: Draws) -> bool:
-    return np.array_equal(features(one), features(other))
+    return np.array_equal(trace_statistics(one), trace_statistics(other))
 
 
 @frozen(eq=False)
@@ -165,7 +165,7 @@ class _Trial:
                 "Take all randomness from the `rng` that is handed in, not from `random`, "
                 "`numpy.random`, a generator of your own or earlier calls.",
             )
-        if _same(first, other) and np.ptp(features(first), axis=0).any():
+        if _same(first, other) and np.ptp(trace_statistics(first), axis=0).any():
             raise CheckFailed(
                 "Two seeds give the same draws.",
                 "Take all randomness from the `rng` that is handed in.",
@@ -213,7 +213,7 @@ class _Trial:
         sweeps = int(np.clip(self._affordable() / n, 1, 4))
         draws = _drawn(self.solutions, n, self.seed + 2, sweeps)
         check_solutions(draws, n, self.solutions.score, self.truth)
-        efficiency = mixing(features(draws)[None]).ess / n if chained else 1.0
+        efficiency = mixing(trace_statistics(draws)[None]).ess / n if chained else 1.0
         own = summarised(problem, draws, 1 if chained else None, efficiency)
         theirs = summarised(problem, _drawn(trusted.solutions, n, self.seed + 3), None, 1.0)
         differing, detectable = agreement(own, theirs, FALSE_ALARM)

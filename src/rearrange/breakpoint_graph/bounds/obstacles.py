@@ -3,7 +3,7 @@
 An *obstacle* is a set of adjacencies, such that any labeling with all of them has the same fault.
 For an extra circle it is that circle. For a hurdle it is all that lies within the frames of an
 unoriented component, at both ends of a tree edge: such an interval holds a hurdle whatever lies
-outside it. TourComponents are the shortest framed common intervals (Bergeron, Mixtacki and Stoye).
+outside it. Components are the shortest framed common intervals (Bergeron, Mixtacki and Stoye).
 
 Of all obstacles, the one to branch on has the fewest adjacencies that can change at no cost, and
 then the fewest that can change at all.

@@ -9,7 +9,7 @@ from rearrange.arrays import Floats
 from rearrange.commands.comparison.rows import Row
 from rearrange.commands.comparison.timing import KEPT, Timed
 from rearrange.engine.mcmc.diagnostics import mixing
-from rearrange.engine.mcmc.traces import features
+from rearrange.engine.mcmc.traces import trace_statistics
 from rearrange.interfaces.draws import Draws, concatenated
 from rearrange.interfaces.problem import Problem
 from rearrange.results.counts import UNCONVERGED, UNSETTLED
@@ -56,7 +56,7 @@ def examined(problem: Problem, row: Row, run: Timed) -> Trial:
             error, math.sqrt(12 / efficiency / max(1, traces[..., 0].size))
         )
     else:
-        traces, chains = features(kept)[None], None
+        traces, chains = trace_statistics(kept)[None], None
         efficiency = _efficiency(traces)
     converged = not {UNCONVERGED, UNSETTLED} & set(outcome.shortfalls)
     summary = summarised(problem, kept, chains, efficiency)

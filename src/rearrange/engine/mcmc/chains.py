@@ -5,11 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rearrange.arrays import Floats
-from rearrange.engine.mcmc.traces import features
+from rearrange.engine.mcmc.traces import trace_statistics
 from rearrange.engine.seeds import Purpose, stream
 from rearrange.engine.workers import Workers
 from rearrange.interfaces.draws import Draws, concatenated
-from rearrange.interfaces.sampler import AnyChain, looked_at
+from rearrange.interfaces.sampler import AnyChain, thinned_draws
 
 
 class _Stretch(NamedTuple):
@@ -28,8 +28,8 @@ def _start(chain: AnyChain, number: int, seed: int) -> _Stretch:
 def _stretch(
     chain: AnyChain, state: Any, rounds: int, thin: int, traced: bool, *key: Any
 ) -> _Stretch:
-    state, draws = looked_at(chain, state, [thin] * rounds, stream(*key))
-    return _Stretch(state, draws, features(draws) if traced else np.zeros(0))
+    state, draws = thinned_draws(chain, state, [thin] * rounds, stream(*key))
+    return _Stretch(state, draws, trace_statistics(draws) if traced else np.zeros(0))
 
 
 class Chains:

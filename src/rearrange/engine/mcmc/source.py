@@ -13,7 +13,7 @@ from rearrange.engine.counting import has_one_solution
 from rearrange.engine.mcmc.chains import Chains
 from rearrange.engine.mcmc.checkpoints import restored, saved
 from rearrange.engine.mcmc.diagnostics import MOST_RHAT, mixing
-from rearrange.engine.mcmc.traces import feature_names
+from rearrange.engine.mcmc.traces import trace_names
 from rearrange.engine.mcmc.warm_up import DRAWS_TO_JUDGE, WarmUp, warm_up
 from rearrange.engine.request import Request
 from rearrange.engine.seeds import Purpose
@@ -120,7 +120,7 @@ class ChainSource:
     def diagnostics(self, drawn: int) -> Diagnostics:
         """Judge the draws that were made: by themselves if they are enough, and by the warm-up."""
         count, warmed = self._chains.count, self._warmed
-        names = [*feature_names(self._problem), *self._chains.last_draws.parameters]
+        names = [*trace_names(self._problem), *self._chains.last_draws.parameters]
         traces = np.concatenate([np.zeros((count, 0, len(names))), *self._traces], 1)[:, :_TRACED]
         rounds = traces.shape[1]
         ess, rhat, converged = float(drawn), 1.0, not self.doubtful

@@ -14,8 +14,8 @@ from rearrange.interfaces.problem import Problem
 _EDGES, _SUMS = 24, 8
 
 
-def feature_names(problem: Problem) -> list[str]:
-    """What each column of `features` measures, before those of the draws' parameters."""
+def trace_names(problem: Problem) -> list[str]:
+    """What each column of `trace_statistics` measures, before those of the draws' parameters."""
     edges = problem.tree.names[1:]
     names = ["total length", *(f"length of {name}" for name in edges if 1 < len(edges) <= _EDGES)]
     kinds = ["edge lengths"] * (len(edges) > _EDGES) + ["ancestors"] * bool(problem.ancestors)
@@ -23,7 +23,7 @@ def feature_names(problem: Problem) -> list[str]:
     return names + [f"{kind}, hash {number + 1}" for kind in kinds for number in range(_SUMS)]
 
 
-def features(draws: Draws) -> Floats:
+def trace_statistics(draws: Draws) -> Floats:
     """A row for each draw. Equal solutions have equal rows, in whichever batch they are."""
     columns: list[Array] = [draws.totals[:, None]]
     edges = draws.lengths.shape[1]
