@@ -95,7 +95,7 @@ def test_an_undetermined_root_has_one_branch_and_comes_last(listed, folder):
     assert list(rearrange.read_genomes(folder / "ancestors.txt")) == ["abc", "ab", "root"]
     selected = as_samples(*listed).focused(ancestor="root")
     assert list(selected.representatives) == ["abc", "ab", "root"]
-    assert "abc, the common" in selected.plots()["karyotype-1"]._repr_svg_()
+    assert "downwards from abc." in selected.plots()["ribbons-1"].caption
 
 
 @pytest.mark.parametrize("known", [["ab"], ["root"], ["root", "abc", "ab"]])

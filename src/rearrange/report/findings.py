@@ -90,7 +90,10 @@ def karyotypes(samples: Samples) -> dict[int, Karyotype]:
 
 
 def has_karyotypes(samples: Samples) -> bool:
-    """Whether the chromosomes of the ancestors were measured, and any genome has several."""
-    table, known = samples.statistics.get("chromosome_numbers"), samples.problem.genomes.values()
-    several = any(len(genome.sequences) > 1 for genome in known)
-    return bool(table and (several or max(table.columns["chromosomes"].words) > 1))
+    """Whether the chromosomes of the ancestors were measured, and some genome has several."""
+    problem, table = samples.problem, samples.statistics.get("chromosome_numbers")
+    if not table:
+        return False
+    determined = table.columns["ancestor"].rows >= bool(root_branch(problem))
+    numbers = [*table.columns["chromosomes"].values()[determined]]
+    return bool(max(numbers + [len(genome.sequences) for genome in problem.genomes.values()]) > 1)

@@ -93,7 +93,7 @@ def _karyotypes(subject: Subject) -> Section:
     is_whole, found, plots = problem.model.whole_chromosomes, karyotypes(samples), {}
     word = "chromosome" if is_whole else "piece"
     in_detail = subject.nodes[:MOST_IN_DETAIL] if is_whole or subject.everything else []
-    for number, node in enumerate(in_detail, 1):
+    for number, node in enumerate(() if paint.is_gradient else in_detail, 1):
         figure = genome_bars(paint, samples.survey.genomes[node], subject.title(node), word)
         caption = f"The draw that stands for this ancestor best. {paint.meaning}"
         plots[subject.title(node)] = Plot(f"karyotype-{number}", caption, figure)

@@ -138,7 +138,7 @@ def _measures(problem: Problem, draws: Draws, reference: Layout, events: History
     wanted[where] = events.steps
     for edge in edges(problem, draws, reference, strip_bounds(draws, reference)):
         measure_events(edge, wanted, measured)
-    lengths = measured[where][:, None]
+    lengths: Floats = measured[where][:, None]
     if not reference.replication:
         return lengths
     centre, *numbers = (part[where] for part in inversions(problem, draws, reference))
