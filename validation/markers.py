@@ -19,10 +19,10 @@ from make_markers import KINDS, busco_table, evolved, observed
 
 SETTINGS = [
     (6, 5000, 30, 60, 1),
-    (12, 5000, 30, 200, 1),
-    (40, 5000, 30, 300, 1),
     (6, 2000, 20, 60, 1),
     (6, 2000, 20, 60, 3),
+    (12, 5000, 30, 200, 1),
+    (40, 5000, 30, 300, 1),
 ]
 """Genomes, markers, chromosomes at the root, events, and the fewest markers that one moves."""
 SHARES = (0.6, 0.1, 0.15, 0.15)
