@@ -1,60 +1,71 @@
-"""The best scores of `tempered` from several seeds: `python benchmarks/labelings.py [--long]`.
+"""Real trees under `tempered`: how long 1,000 draws take, and whether seeds agree.
 
-With `--long`, the real trees get five seeds instead of one, and whole commands are timed.
+    python benchmarks/labelings.py [TREE ...] [--seeds 5] [--problem labeling|tree-scenario]
+
+By default: the two small trees, both problems, two seeds. Times are processor time, on one core.
 """
 
+import argparse
 import logging
-import sys
 import time
 
-import numpy as np
+import pandas
 
 import rearrange
-from measure import SHARED, command, figure
-from rearrange.plugin import Budget, prepared
+from measure import SHARED, figure
+from rearrange.plugin import Problem
 
-LONG = "--long" in sys.argv
 REAL = {
-    "murphy": ("murphy/genomes.txt", "murphy/tree.nwk"),
-    "eight vertebrates": ("amniotes/blocks.txt", "amniotes/vertebrates8.nwk"),
+    "campanulaceae": ("campanulaceae/genomes.txt", "campanulaceae/tree.nwk", "reversal", 15),
+    "yersinia": ("yersinia/genomes.txt", "yersinia/tree.nwk", "reversal", 15),
+    "murphy": ("murphy/genomes.txt", "murphy/tree.nwk", "dcj", 120),
+    "mammals7": ("mammals7/blocks.txt", "mammals7/tree.nwk", "dcj", 120),
+    "vertebrates8": ("amniotes/blocks.txt", "amniotes/vertebrates8.nwk", "dcj", 120),
 }
+KINDS = ["labeling", "tree-scenario"]
 
 
-def search(name, problem, seeds, truth=None):
-    scores, bounds, times = [], [], []
-    for seed in range(seeds):
+def posed(name: str, kind: str, model: str | None = None) -> Problem:
+    genomes, tree = (SHARED / "data" / file for file in REAL[name][:2])
+    model = model or REAL[name][2]
+    return rearrange.pose(rearrange.read_genomes(genomes), model, rearrange.read_tree(tree), kind)
+
+
+def agreement(name: str, kind: str, seeds: int) -> None:
+    problem, supports, job = posed(name, kind), [], f"{name}, {kind}"
+    made = rearrange.simulate(problem.model.name, leaves=5, blocks=20, operations=25, seed=0)
+    rearrange.sample(made.genomes, problem.model.name, tree=made.tree, problem=kind, n=10, seed=0)
+    for seed in range(1, seeds + 1):
         began = time.process_time()
-        found = prepared(problem, Budget(), np.random.default_rng(seed), "tempered")
-        times.append(time.process_time() - began)
-        scores.append(found.score)
-        bounds.append(found.lower_bound)
-    goal = "" if truth is None else f"at most the true history's {truth}"
-    figure(f"{name}: best score", min(scores), "operations", goal)
-    figure(f"{name}: lower bound", max(bounds), "operations")
-    figure(f"{name}: seeds that reach that score", scores.count(min(scores)), f"of {seeds}", "all")
-    figure(f"{name}: slowest search", max(times), "s", "60 s")
+        run = rearrange.sample(problem, n=1000, seed=seed, jobs=1)
+        seconds = time.process_time() - began
+        state = "converged" if run.converged else "not converged"
+        outcome = f"score {run.score}, bound {run.lower_bound}, ESS {run.ess:.0f}, {state}"
+        figure(f"{job}, seed {seed} ({outcome})", seconds, "s", f"{REAL[name][3]} s")
+        table = run.to_pandas("adjacencies")
+        supports.append(table.set_index(["ancestor", "first", "second"])["mean"])
+        table = pandas.concat(supports, axis=1).fillna(0)
+        if seed > 1:
+            spread = (table.max(axis=1) - table.min(axis=1)).max()
+            figure(f"{job}: the widest range of a support, {seed} seeds", spread, "", "0.15")
 
 
-def main():
-    logging.disable(logging.WARNING)
-    for model in ("dcj", "reversal"):  # Compiles, or loads what was compiled.
-        made = rearrange.simulate(model, leaves=5, blocks=10, operations=30, seed=0)
-        problem = rearrange.pose(made.genomes, model, made.tree)
-        prepared(problem, Budget(0.01), np.random.default_rng(0), "tempered")
-    for operations in (160, 640) if LONG else (160,):
-        made = rearrange.simulate(
-            "reversal", leaves=12, blocks=170, circular=True, operations=operations, seed=2015
-        )
-        problem = rearrange.pose(made.genomes, "reversal", made.tree)
-        search(f"12 simulated circles, {operations} reversals", problem, 5, made.history.score)
-    for name, files in REAL.items() if SHARED.exists() else ():
-        genomes, tree = (SHARED / "data" / file for file in files)
-        problem = rearrange.pose(rearrange.read_genomes(genomes), "dcj", rearrange.read_tree(tree))
-        search(f"DCJ, {name}", problem, 5 if LONG else 1)
-        for verb in ("sample", "count") if LONG else ():
-            used = command(verb, genomes, "--tree", tree, "--model", "dcj", "--seed", 1)
-            figure(f"DCJ, {name}: the command `{verb}`", used.seconds, "s", "about 60 s")
+def first_score() -> None:
+    problem = posed("campanulaceae", "labeling", "dcj")
+    rearrange.count(problem, seed=0)
+    scores = [rearrange.count(problem, seed=seed, max_time=0.25).score for seed in range(1, 6)]
+    figure("campanulaceae, DCJ: the worst score of 5 seeds within 0.25 s", max(scores), "", "59")
 
 
 if __name__ == "__main__":
-    main()
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("trees", nargs="*", default=["campanulaceae", "yersinia"])
+    parser.add_argument("--seeds", type=int, default=2)
+    parser.add_argument("--problem", choices=KINDS)
+    options = parser.parse_args()
+    logging.disable(logging.WARNING)
+    for tree in options.trees if SHARED.exists() else ():
+        if tree == "campanulaceae":
+            first_score()
+        for problem in [options.problem] if options.problem else KINDS:
+            agreement(tree, problem, options.seeds)

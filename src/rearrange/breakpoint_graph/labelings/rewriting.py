@@ -149,7 +149,7 @@ def weigh(
             workspace.tally[WORK] += 300
         total = logs[FRESH, edge, FACTORS] + logs[FRESH, edge, MATCHINGS]
         share = log_share(labeling[ends[edge, 0]], labeling[ends[edge, 1]])
-        workspace.tally[WORK] += 15 * labeling.shape[1] * (share != 0)
+        workspace.tally[WORK] += 2 * labeling.shape[1] * (share != 0)
         if weights.shifts[edge]:
             total += math.lgamma(counts[FRESH, edge, LENGTH] + weights.shifts[edge])
         logs[FRESH, edge, LOG_WEIGHT] = total + share
