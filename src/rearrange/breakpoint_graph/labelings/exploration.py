@@ -23,7 +23,7 @@ MATTERS = 0.1
 
 _MATTERS_MUCH, _LEAST_AGREEING = 0.25, 2
 _LEAST_MISSING, _MOST_MISSING = 0.05, 0.5
-_EASY_RUNS, _ENOUGH_RUNS, _GROWTH = 32, 250, 1.4
+_EASY_RUNS, _ENOUGH_RUNS, _PATIENCE, _GROWTH = 32, 150, 15, 1.4
 _MOST_FAR = 16
 _DRAWS = 150
 
@@ -118,7 +118,7 @@ class Exploration:
         if not space.ancestors:
             self.evidence = Evidence(len(searches), 0, len(searches), len(searches), 0.0)
             return
-        began, goal = space.seconds, searches[0].runs + 1
+        began, goal, checks = space.seconds, searches[0].runs + 1, 0
         with suppress(OutOfTime):
             while True:
                 for search in searches:
@@ -127,7 +127,8 @@ class Exploration:
                         self._pool(rng)
                         return
                 if searches[0].runs >= goal and self._has_tried(space.seconds - began, effort):
-                    if self._pool(rng):
+                    checks += 1
+                    if self._pool(rng) or (checks > 2 and self.evidence.is_enough):
                         return
                     goal = math.ceil(_GROWTH * searches[0].runs)
         self.evidence = self.evidence.cut_short
@@ -137,8 +138,9 @@ class Exploration:
         """Searches agree at once on a score that is too high, so they first do some work."""
         runs, score = self.searches[0].runs, min(search.score for search in self.searches)
         scores = [each for search in self.searches for each in search.fresh_scores]
-        enough = _EASY_RUNS if 2 * scores.count(score) > len(scores) else _ENOUGH_RUNS
-        if runs >= effort * enough and not all(search.is_hard for search in self.searches):
+        needed = max(search.improved_at for search in self.searches)
+        is_easy = 2 * scores.count(score) > len(scores)
+        if runs >= effort * (_EASY_RUNS if is_easy else max(_ENOUGH_RUNS, _PATIENCE * needed)):
             return True
         return runs >= 4 and seconds >= effort * costs.SEARCHING_PER_OPERATION * min(
             score, score**2 / 20

@@ -51,7 +51,7 @@ class Search:
         self.space, self.labeling = space, labeling
         self.library = Library(space.width) if library is None else library
         self.score = space.score(labeling)
-        self.runs = 0
+        self.runs = self.improved_at = 0
         self.fresh_scores: list[int] = []
         """What each run from scratch reached."""
         self.met: list[Ints] = []
@@ -73,12 +73,12 @@ class Search:
                 self.labeling, self.score = found, self.fresh_scores[0]
             self.relink(found)
         else:
-            for _ in range(_SINGLES_IF_HARD if self.is_hard else 1):
+            for _ in range(_SINGLES_IF_HARD if self._is_hard else 1):
                 self._redraw_one(rng)
         self.look_around(self.runs % _RUNS_PER_SCAN == 0, rng)
 
     @property
-    def is_hard(self) -> bool:
+    def _is_hard(self) -> bool:
         """Whether runs from scratch hardly ever reach the best score."""
         return len(self.fresh_scores) >= 20 * (1 + self.fresh_scores.count(self.score))
 
@@ -86,7 +86,7 @@ class Search:
         space, odds = self.space, self._losses**2
         node = int(rng.choice(space.ancestors, p=odds / odds.sum()))
         sweeps = log_uniform(*_SINGLE_SWEEPS, rng) / (3 if space.topology.karyotype else 1)
-        temperatures = _cooling(sweeps, _HARD_TEMPERATURES if self.is_hard else _TEMPERATURES, rng)
+        temperatures = _cooling(sweeps, _HARD_TEMPERATURES if self._is_hard else _TEMPERATURES, rng)
         found = space.redrawn(self.labeling, node, temperatures, rng)
         space.anneal(found, np.zeros(3), rng)
         self.relink(found)
@@ -151,7 +151,7 @@ class Search:
 
     def _note(self, score: int) -> None:
         if score < self.score:
-            self.score, self.met = score, []
+            self.score, self.met, self.improved_at = score, [], self.runs
             self.far.clear()
 
 
