@@ -25,6 +25,6 @@ class PairScenarios(Independent):
         from rearrange_scj.pairwise.linear_extensions import valid_orders
 
         ends = np.unique(self._pairs.ravel(), return_inverse=True)[1].reshape(-1, 2)
-        made = np.ones((self.score, n), np.bool_)
+        made = np.ones((len(self._sides), n), np.bool_)
         rows = valid_orders(self._edges, self._sides, ends, made, rng)
         return Draws.of_pair(operations(self._sides, self._pairs).take(rows, axis=0))
