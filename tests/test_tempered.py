@@ -10,10 +10,12 @@ import pytest
 from scipy.stats import chisquare
 
 import rearrange
-from rearrange.breakpoint_graph.labelings import closure, exploration, preparing
+from rearrange import costs
+from rearrange.breakpoint_graph.labelings import closure, exploration, islands, preparing
 from rearrange.breakpoint_graph.labelings.library import Library
 from rearrange.breakpoint_graph.labelings.search import Search
 from rearrange.breakpoint_graph.labelings.weighing import Weighing
+from rearrange.errors import OutOfTime
 from rearrange.plugin import Arrangement, Budget, Chain, Improved, Independent, InputError, prepared
 from rearrange.testing import (
     FALSE_ALARM,
@@ -72,9 +74,8 @@ def test_islands_that_lie_far_apart_are_all_found_and_weighed(row):
     tree = rearrange.parse_tree(row["tree"])
     problem = rearrange.pose(rearrange.parse_genomes(row["genomes"]), row["model"], tree)
     samples = rearrange.sample(problem, n=2000, seed=7, sampler="tempered")
-    count = rearrange.count(problem, seed=7, sampler="tempered")
-    assert count.at_least == round(10 ** row["log10"])
-    assert not count.exact
+    assert samples.count.at_least == round(10 ** row["log10"])
+    assert not samples.count.exact
     where = {key: row["support"][key] for key in ("ancestor", "first", "second")}
     query = " and ".join(f"{key} == '{value}'" for key, value in where.items())
     (support,) = samples.to_pandas("adjacencies").query(query)["mean"]
@@ -103,17 +104,45 @@ def test_solutions_on_separate_islands_are_drawn_uniformly(request, case, scenar
     assert check_count(problem, "tempered") == check_draws(problem, "tempered", n=600) > 3
 
 
-def test_the_same_test_catches_a_library_without_switches(without_pools, monkeypatch):
-    add = Library.add
-    monkeypatch.setattr(Library, "add", lambda *given, **named: _exchanges(add, *given, **named))
+@pytest.fixture
+def without_switches(without_pools, monkeypatch):
+    """As if every switch were too large to apply."""
+    listed = Library._listed
+
+    def exchanges_only(library):
+        moves = listed(library)
+        return moves._replace(schedule=moves.schedule[moves.schedule < moves.pivots])
+
+    monkeypatch.setattr(Library, "_listed", exchanges_only)
+
+
+def test_the_same_test_catches_a_chain_that_stays_on_its_island(without_switches):
     problem = posed(*CASES["hurdles, circular"])
-    assert (
-        uniformity(visits(tempered(problem), 400).values(), Exhaustive(problem).count) < FALSE_ALARM
-    )
+    seen = visits(tempered(problem), 400)
+    assert uniformity(seen.values(), Exhaustive(problem).count) < FALSE_ALARM
 
 
-def _exchanges(add, library, journal, are_exchanges):
-    add(library, journal[: len(journal) * are_exchanges], are_exchanges)
+def test_islands_that_no_switch_joins_are_weighed_and_jumped_between(without_switches, monkeypatch):
+    monkeypatch.setattr(islands, "_FAR", 1)
+    monkeypatch.setattr(islands, "_MOST_ISLANDS", 99)
+    monkeypatch.setattr(costs, "ISLANDS_BUDGET", 0.2)
+    monkeypatch.setattr(exploration.Exploration, "far", exploration.Exploration.met)
+    problem = posed(*CASES["hurdles, circular"])
+    count, chain = Exhaustive(problem).count, tempered(problem)
+    assert uniformity(visits(chain, 400, steps=30).values(), count) > FALSE_ALARM
+    assert_estimates(chain, count)
+
+
+def test_a_time_limit_that_cuts_the_searches_short_leaves_a_marked_result(monkeypatch):
+    def expired(*_):
+        raise OutOfTime("The time limit passed.")
+
+    monkeypatch.setattr(exploration.Exploration, "_pool", expired)
+    monkeypatch.setattr(preparing, "closed_pools", expired)
+    problem = posed(*CASES["dcj, rooted"])
+    solutions = tempered(problem)
+    assert "time limit" in solutions.doubts[0]
+    assert 0 < solutions.at_least <= Exhaustive(problem).count
 
 
 def test_noisy_estimates_on_the_edges_leave_the_weights_exact(without_pools, monkeypatch):

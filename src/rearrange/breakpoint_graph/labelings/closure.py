@@ -4,6 +4,8 @@ Each new genome is followed up at once, from the labeling in which it was found,
 are found as surely as common ones. Labelings that the recurrence puts together are then tried too.
 """
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from rearrange import costs
@@ -16,7 +18,7 @@ from rearrange.breakpoint_graph.labelings.topology import Karyotype
 from rearrange.interfaces.budget import current
 
 _MOST_GENOMES, _MOST_ENTRIES = 2500, 10_000_000
-_MOST_COMPARED_ENTRIES = 300_000_000
+_MOST_COMPARED_ENTRIES, _MOST_WAITING_ENTRIES = 300_000_000, 20_000_000
 _WALKS, _TRIALS = 3, (8, 128)
 _PROBES, _HOT_SWEEPS, _COLD_SWEEPS, _TEMPERATURES = 16, 3, 10, (0.02, 0.5)
 _BORROWS = 6
@@ -34,12 +36,16 @@ def closed_pools(search: Search, met: list[Ints], rng: Random) -> Pools | None:
 
 def _grown(search: Search, found: list[Ints], rng: Random) -> Pools | None:
     pools = Pools(search.space)
+    until = search.space.seconds + max(1.0, current().effort) * costs.CLOSURE_BUDGET
     waiting = [labeling for labeling in found if pools.add(labeling)]
     while True:
         size = pools.sizes.sum() if pools.genomes else 0
         while waiting:
-            waiting += filter(pools.add, _around(search, waiting.pop(), rng))
-            if not _fits(pools):
+            for labeling in filter(pools.add, _around(search, waiting.pop(), rng)):
+                waiting.append(labeling)
+                if len(waiting) * labeling.size > _MOST_WAITING_ENTRIES:
+                    return None
+            if not _fits(pools) or search.space.seconds > until:
                 return None
         is_better = pools.solve() < search.score
         uniform = WeightedPools(pools, [np.zeros(len(pairs.upper)) for pairs in pools.pairs])
@@ -93,18 +99,19 @@ def _fits(pools: Pools) -> bool:
     )
 
 
-def _around(search: Search, labeling: Ints, rng: Random) -> list[Ints]:
+def _around(search: Search, labeling: Ints, rng: Random) -> Iterator[Ints]:
     """The labelings one exchange away, and a few that the library leads to."""
-    space, found = search.space, []
+    space = search.space
     journal = space.scan(labeling, rng.random() < 0.3, rng)
     search.library.add(journal, are_exchanges=True)
     for step in steps_of(journal):
-        found.append(labeling.copy())
-        found[-1][step[:, NODE], step[:, EXTREMITY]] = step[:, AFTER]
+        found = labeling.copy()
+        found[step[:, NODE], step[:, EXTREMITY]] = step[:, AFTER]
         if step[0, RISE] < 0:
-            raise BetterScore(found[-1])
+            raise BetterScore(found)
+        yield found
     for _ in range(_WALKS):
-        found.append(labeling.copy())
-        if space.walk(found[-1], search.library.moves, 1, rng, weighed=False) < search.score:
-            raise BetterScore(found[-1])
-    return found
+        found = labeling.copy()
+        if space.walk(found, search.library.moves, 1, rng, weighed=False) < search.score:
+            raise BetterScore(found)
+        yield found

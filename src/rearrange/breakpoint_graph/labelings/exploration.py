@@ -140,11 +140,9 @@ class Exploration:
         scores = [each for search in self.searches for each in search.fresh_scores]
         needed = max(search.improved_at for search in self.searches)
         is_easy = 2 * scores.count(score) > len(scores)
-        if runs >= effort * (_EASY_RUNS if is_easy else max(_ENOUGH_RUNS, _PATIENCE * needed)):
-            return True
-        return runs >= 4 and seconds >= effort * costs.SEARCHING_PER_OPERATION * min(
-            score, score**2 / 20
-        )
+        enough = _EASY_RUNS if is_easy else max(_ENOUGH_RUNS, _PATIENCE * needed)
+        least = costs.SEARCHING_PER_OPERATION * min(score, score**2 / 20)
+        return runs >= 4 and (runs >= effort * enough or seconds >= effort * least)
 
     def _pool(self, rng: Random) -> bool:
         """Bring `pooled` and the evidence up to date. Whether the stopping rule is met."""
