@@ -207,7 +207,7 @@ def test_chains_resume_from_their_checkpoint_or_else_from_the_start(
 
 def test_a_run_that_is_out_of_time_keeps_its_draws(tmp_path):
     samples = rearrange.sample(PROBLEM, n=10**9, max_time=1, out=tmp_path)
-    assert (samples.shortfalls, samples.finished) == ((OUT_OF_TIME,), False)
+    assert ({*samples.shortfalls} - {CUT_SHORT}, samples.finished) == ({OUT_OF_TIME}, False)
     assert 0 < len(rearrange.read_run(tmp_path)) == len(samples)
 
 

@@ -13,7 +13,7 @@ from rearrange.interfaces.reference import Layout
 from rearrange.interfaces.target import Posterior
 from rearrange.testing import small_problems
 
-TESTED_APART = {"events", "linkage_groups", "hotspots"}
+TESTED_APART = {"events", "linkage_groups", "hotspots", "distributions", "predictive"}
 
 
 def flattened(statistics):

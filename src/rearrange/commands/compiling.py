@@ -9,7 +9,7 @@ from contextlib import suppress
 from functools import partial
 from itertools import islice, product
 from tempfile import TemporaryDirectory
-from typing import Unpack
+from typing import Any, Unpack
 
 from attrs import evolve
 
@@ -62,7 +62,7 @@ def _jobs(model: Model) -> Iterator[Callable[[], object]]:
             for sampler in registry().taking(problem):
                 if sampler.models is not None or (kind == "pairwise" and chromosomes == 1):
                     yield partial(_run, problem, sampler)
-            limits = {"max_time": _SECONDS, "effort": _EFFORT}
+            limits: dict[str, Any] = {"max_time": _SECONDS, "effort": _EFFORT}
             if not problem.is_parsimony and problem.has_scenarios:
                 yield partial(likelihood, made.genomes, model, tree=tree, seed=0, **limits)
             elif kind == "pairwise":

@@ -144,7 +144,8 @@ class Draws:
             return chosen
         totals = self.totals[rows]
         shifts = self.offsets[:-1][rows] - (np.cumsum(totals) - totals)
-        return self.flat.take(np.repeat(shifts, totals) + np.arange(totals.sum()), axis=0)
+        chosen = self.flat.take(np.repeat(shifts, totals) + np.arange(totals.sum()), axis=0)
+        return chosen
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.lengths, self.labelings, self.flat, self.parameters)
