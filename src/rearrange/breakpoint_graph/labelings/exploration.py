@@ -142,6 +142,7 @@ class Exploration:
         is_easy = 2 * scores.count(score) > len(scores)
         enough = _EASY_RUNS if is_easy else max(_ENOUGH_RUNS, _PATIENCE * needed)
         least = costs.SEARCHING_PER_OPERATION * min(score, score**2 / 20)
+        least *= 1 if runs >= _PATIENCE / 3 * needed else 4
         return runs >= 4 and (runs >= effort * enough or seconds >= effort * least)
 
     def _pool(self, rng: Random) -> bool:

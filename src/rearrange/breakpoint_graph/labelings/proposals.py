@@ -11,8 +11,9 @@ from rearrange.breakpoint_graph.labelings.exploration import Exploration
 from rearrange.breakpoint_graph.labelings.islands import Islands
 from rearrange.breakpoint_graph.labelings.pools import WeightedPools
 from rearrange.breakpoint_graph.labelings.search import BetterScore
+from rearrange.breakpoint_graph.labelings.shortcuts import add_shortcuts
 
-_SWEEPS_TO_START = 30
+_SWEEPS_TO_START, _WALKERS = 30, 12
 _LEAST_STAGES, _STAGES_PER_SITE, _STAGES_PER_CALL = 200, 0.5, 50
 _JUMPING = 0.1
 """The chance of a jump between islands, at each sweep."""
@@ -70,8 +71,10 @@ class OnLibrary(LabelingProposal):
 
     def __init__(self, exploration: Exploration, stops_if_better: bool, rng: Random) -> None:
         pooled, self._stops_if_better = exploration.pooled, stops_if_better
-        self._space, self._moves, self._score = pooled.space, pooled.library.moves, pooled.score
-        before = self._space.seconds
+        self._space, self._score = pooled.space, pooled.score
+        starts = [pooled.labeling, *exploration.far]
+        add_shortcuts(pooled.space, pooled.library, (starts * _WALKERS)[:_WALKERS], rng)
+        self._moves, before = pooled.library.moves, self._space.seconds
         home = self._walked(pooled.labeling.copy(), _SWEEPS_TO_START, rng)
         self.cost = (self._space.seconds - before) / _SWEEPS_TO_START
         self._stages = max(_LEAST_STAGES, int(_STAGES_PER_SITE * self._moves.pivots))
