@@ -85,7 +85,8 @@ class GrownEdges:
 
     def _drawn(self, labelings: Ints, edge: int, seeds: Ints, rng: Random) -> list[Ints]:
         """Draws that share a population grow it once."""
-        ends, uses, drawn = self._space.topology.ends[edge], defaultdict(list), {}
+        ends, uses = self._space.topology.ends[edge], defaultdict(list)
+        drawn: dict[int, Ints] = {}
         for row, seed in enumerate(seeds.tolist()):
             uses[seed, labelings[row, ends].tobytes()].append(row)
         for (seed, _), rows in uses.items():

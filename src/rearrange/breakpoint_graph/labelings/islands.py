@@ -42,7 +42,8 @@ class Islands:
         self.islands = [Island(candidates[0], self._sites)]
         self.starts = [candidates[0]]
         """Labelings that short walks do not lead between, for chains to start from."""
-        self.shares, self._stored = np.ones(1), list[Ints]()
+        self.shares: Floats = np.ones(1)
+        self._stored: list[Ints] = []
         self.doubts: tuple[str, ...] = ()
         reached = np.unique(self._codes(candidates[0], _HOME_DRAWS, rng))
         for candidate in candidates[1:]:

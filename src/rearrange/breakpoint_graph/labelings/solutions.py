@@ -77,7 +77,8 @@ class Corrected(Found, Chain[ChainState]):
         self.score, self.doubts = score, proposal.doubts
         first = proposal.start(0, rng)
         self._shape, self._all = first.labeling.shape, np.arange(len(self._ends))
-        is_grown = len(self._ends) and weighing.rules.grown(*first.labeling[self._ends[0]], False)
+        pairs = first.labeling[self._ends[:1]]
+        is_grown = any(weighing.rules.grown(pair[0], pair[1], False) for pair in pairs)
         self._grown = GrownEdges(weighing.space, first.labeling, rng) if is_grown else None
         self._weighed(first, rng)  # Declines now, if ever.
         test = self._grown.seconds if self._grown else weighing.seconds(first.labeling)

@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from rearrange.breakpoint_graph import Between, Rules, log_catalan, log_u
+from rearrange.breakpoint_graph import Between, Grown, Rules, log_catalan, log_u
 from rearrange.kernels import callback
 from rearrange.plugin import Arrangement, Declined, Floats, Ints
 from rearrange_dcj.components import components_of
@@ -30,7 +30,7 @@ class DCJRules(Rules):
     medians = Branch()
     distance = staticmethod(_distance)
 
-    def between(self, first: Ints, second: Ints) -> Between:
+    def between(self, first: Ints, second: Ints) -> Between | Grown:
         between = GenomesBetween(first, second)
         if between.entries > _MOST_ENTRIES_BETWEEN:
             raise Declined("the root's children have too many chromosomes.")
