@@ -50,6 +50,7 @@ def test_the_search_finds_every_solution_without_rings(row):
     found = rearrange.count(posed(row), sampler="tempered", seed=1)
     assert found.score == row["score"]
     assert abs(found.log10 - math.log10(int(row["count"]))) < 0.04
+    assert found.is_estimate or found.at_least == int(row["count"])
 
 
 @pytest.mark.parametrize("row", [row for row in TREES if row["count"] in ("50", "28")])
