@@ -36,7 +36,8 @@ class RestrictedDCJ(DCJ):
         linear = [name for name, genome in genomes.items() if not genome.circular.any()]
         circles = [name for name, genome in genomes.items() if genome.circular.tolist() == [True]]
         takes = f"The model '{self.name}' takes genomes that are all linear, or each one circle"
-        if mixed := [name for name in genomes if name not in {*linear, *circles}]:
+        regular = {*linear, *circles}
+        if mixed := [name for name in genomes if name not in regular]:
             raise InputError(
                 f"{takes}, but there is a circle beside other chromosomes in {a_few(mixed)}. "
                 "--exclude drops sequences, such as plasmids and organelles, and the model 'dcj' "
