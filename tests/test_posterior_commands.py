@@ -42,6 +42,11 @@ def test_a_model_without_hidden_sites_says_so(quartet):
     assert "Give --sites blocks" in run(*options, "--sites", "inferred", status=2).err
 
 
+def test_a_model_with_only_the_matrix_refuses_real_genomes_at_once():
+    options = "--example", "vertebrates", "-m", "scj", "--target", "posterior"
+    assert "about 6 blocks" in run("sample", *options, status=2).err
+
+
 def test_the_summary_has_the_exact_chance_of_parsimony_and_warns_of_saturation():
     options = "sample", "-m", "reversal", "--target", "posterior", *PLAIN, "--seed", 1
     near = run(*options, "--permutation", "1 -2 3 4", "--prior-mean", 1).out

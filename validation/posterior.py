@@ -1,9 +1,9 @@
 """Hold the posterior to reference cases and to simulated truths.
 
-    python validation/posterior.py cases | pairs | trees | topologies [REPLICATES]
+    python validation/posterior.py cases | pairs | circles | trees | topologies [REPLICATES]
 
-`cases` runs `bridges` on the reference rows. `pairs` and `trees` simulate at real size, and rank
-the true length among the draws. `topologies` weighs a true tree against its nearest neighbours.
+`cases` runs `bridges` on the reference rows. `pairs`, `circles` and `trees` simulate at real size,
+and rank the true length among the draws. `topologies` weighs a true tree against its neighbours.
 Prints the figures, and exits with 1 if one is off by more than chance explains.
 """
 
@@ -124,6 +124,21 @@ def pairs(replicates):
     return fine
 
 
+def circles(replicates):
+    """The same for DCJ on circles of 100 to 150 sites with `--rates equal`. There the chains are
+    fast enough that their own error does not narrow the intervals."""
+    rng, results = np.random.default_rng(1), []
+    for seed in range(replicates):
+        sites = int(rng.integers(100, 151))
+        true, tree = int(sites * rng.uniform(0.1, 1.3)), rearrange.parse_tree("(A:0,B:1);")
+        truth = rearrange.simulate(
+            "dcj", tree=tree, blocks=sites, circular=True, operations=true, seed=seed
+        )
+        problem = rearrange.pose(truth.genomes, "dcj", target="posterior", rates="equal")
+        results.append((sites, true, *lengths(problem, 150 + int(600 * (true / sites) ** 2), rng)))
+    return calibrated("dcj circles", results, rng)
+
+
 def trees(replicates):
     """Lengths and rates from the prior that the analysis has, with a mean of 15 on five edges."""
     fine, options = True, {"target": "posterior", "prior_mean": 15}
@@ -168,6 +183,7 @@ def topologies(replicates):
 PARTS = {
     "cases": (cases, 1000),
     "pairs": (pairs, 50),
+    "circles": (circles, 200),
     "trees": (trees, 50),
     "topologies": (topologies, 12),
 }

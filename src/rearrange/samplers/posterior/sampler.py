@@ -11,7 +11,7 @@ from rearrange.interfaces.target import Posterior
 
 _GENOMES = 10_000, 150_000
 """How many are listed if another method follows, and if none does."""
-_FEW_BLOCKS = 6
+_FEW_BLOCKS, _MOST_BLOCKS = 6, 16
 
 
 class Matrix(PosteriorSampler):
@@ -28,6 +28,11 @@ class Matrix(PosteriorSampler):
         by_kind = target.rates == "by-kind" and len(problem.model.kinds) > 1
         if target.sites != "blocks":
             raise Declined("It knows only the sites that the blocks show. Give --sites blocks.")
+        if len(problem.blocks) > _MOST_BLOCKS:
+            raise Declined(
+                f"It lists every genome, which takes about {_FEW_BLOCKS} blocks, and there are "
+                f"{len(problem.blocks):,}. `rearrange models` lists other models."
+            )
         if not budget.insist and (by_kind or len(problem.blocks) > _FEW_BLOCKS):
             raise OverBudget("Another method is likely to be faster.")
         from rearrange.samplers.posterior.listed import EqualRates, RatesByKind
