@@ -164,6 +164,8 @@ POOL_WEIGHING_BUDGET, ISLANDS_BUDGET, LABELING_WARM_UP = 10, 20, 60
 WEIGHED_EDGE, QUICKLY_WEIGHED_EDGE = 5e-4, 6e-5
 """The overhead of weighing an edge by its pairwise sampler, and by a model's shortcut."""
 POOLED_EDGE = 1e-5
+MEDIAN_LISTING_BUDGET = 0.7
+"""For the medians at one ancestor."""
 CLOSURE_BUDGET = 15
 """For following up the genomes of the pools."""
 

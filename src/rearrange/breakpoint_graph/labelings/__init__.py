@@ -7,7 +7,7 @@
 | `exchanges`, `rewriting`, `weights` | what a change does to the score, and to the weight |
 | `annealing`, `relinking`, `scanning` | kernels that find labelings and moves |
 | `search`, `contraction`, `library` | one search, and the moves that it has found |
-| `exploration` | independent searches, their stopping rule and their evidence |
+| `exploration`, `listing` | independent searches, their stopping rule and their evidence |
 | `pools`, `closure` | Sankoff's recurrence over pools of ancestors, and how they are filled |
 | `metropolis`, `proposals` | the chain on the library, and the estimate of the count |
 | `shortcuts`, `islands` | what the chain needs where it is slow, or cannot cross at all |

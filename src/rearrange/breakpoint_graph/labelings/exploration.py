@@ -25,6 +25,7 @@ _MATTERS_MUCH, _LEAST_AGREEING = 0.25, 2
 _LEAST_MISSING, _MOST_MISSING = 0.05, 0.5
 _EASY_RUNS, _ENOUGH_RUNS, _PATIENCE, _GROWTH = 32, 150, 15, 1.4
 _MOST_FAR = 16
+_SELDOM, _HARD_ANCESTORS, _MOST_MEDIANS = 0.2, 2, 200
 _DRAWS = 150
 
 
@@ -39,6 +40,8 @@ class Evidence(NamedTuple):
     """The fewest searches that found any one adjacency that matters."""
     missing: float
     """The greatest support of an adjacency that some search has missed."""
+    has_lists: bool = False
+    """Whether some adjacencies need no capture, since they come from a list of all medians."""
 
     @property
     def is_enough(self) -> bool:
@@ -73,7 +76,7 @@ class Evidence(NamedTuple):
             f"Of {self.searches} independent searches ({self.runs:,} runs of annealing), "
             f"{self.at_best} reached the score {score:,}, and at least {self.captures} found each "
             f"adjacency with a support of {MATTERS} or more"
-        )
+        ) + " that no exact list of medians gave" * self.has_lists
 
 
 class Exploration:
@@ -85,6 +88,8 @@ class Exploration:
         self.pooled = Search(space, space.copied_leaves(rng))
         self.evidence = Evidence(searches, 0, 0, 0, _MOST_MISSING)
         self._ends: list[tuple[int, Ints]] = []
+        self._listed_at, self._listed = -1, set[int]()
+        """The score at which medians were last listed, and the adjacencies in those lists."""
 
     def _best_ends(self) -> list[Ints]:
         """For each search, a labeling with the best score that has as much of its own as can be."""
@@ -159,10 +164,12 @@ class Exploration:
             self._ends.append((pooled.score, pooled.labeling.copy()))
         for _ in range(min(8, self.searches[-1].runs // 2)):
             pooled.look_around(True, rng)
+        self._list_medians(rng)
         weighings = (False, True) if self.space.weights.weighed.any() else (False,)
         walks = [self._supports(weighed, rng) for weighed in weighings]
         codes, supports = map(np.concatenate, zip(*walks, strict=True))
         captures = np.sum([_has(search, codes) for search in self.searches], axis=0)
+        captures[np.isin(codes, list(self._listed))] = len(self.searches)
         missed = supports[captures < len(self.searches)].max(initial=0)
         self.evidence = Evidence(
             len(self.searches),
@@ -170,11 +177,34 @@ class Exploration:
             sum(search.score == pooled.score for search in self.searches),
             int(captures[supports >= MATTERS].min(initial=len(self.searches))),
             float(np.clip(missed, _LEAST_MISSING, _MOST_MISSING)),
+            bool(self._listed),
         )
         most = min(self.evidence.at_best, captures[supports >= _MATTERS_MUCH].min(initial=64))
         return bool(
             most >= 0.75 * len(self.searches) and self.evidence.captures >= len(self.searches) / 2
         )
+
+    def _list_medians(self, rng: Random) -> None:
+        """Once for each score that runs seldom reach, at the ancestors where they fail most."""
+        pooled, space = self.pooled, self.space
+        scores = [each for search in self.searches for each in search.fresh_scores]
+        if self._listed_at == pooled.score or scores.count(pooled.score) >= _SELDOM * len(scores):
+            return
+        from rearrange.breakpoint_graph.labelings.listing import no_worse_at
+
+        self._listed_at, self._listed = pooled.score, set()
+        losses = np.sum([search.losses for search in self.searches], axis=0)
+        for node in np.argsort(-losses, kind="stable")[:_HARD_ANCESTORS].tolist():
+            labeling = pooled.labeling.copy()
+            rows = no_worse_at(space, labeling, node) if len(space.neighbours(node)) == 3 else []
+            for number in rng.permutation(len(rows))[:_MOST_MEDIANS].tolist():
+                labeling[node] = rows[number]
+                pooled.relink(labeling.copy())
+                varying = np.flatnonzero(rows[number] != rows[0])
+                for row in rows[number], rows[0]:
+                    self._listed.update(
+                        codes_of(node * space.width + varying, row[varying]).tolist()
+                    )
 
     def _supports(self, weighed: bool, rng: Random) -> tuple[Ints, Floats]:
         """From a short walk: the adjacencies at the sites that vary, and their supports."""

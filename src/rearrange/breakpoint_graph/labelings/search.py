@@ -58,7 +58,7 @@ class Search:
         """Labelings with the best score, from each time that the library grew."""
         self.far: deque[Ints] = deque(maxlen=16)
         """The latest ones that a large switch led to."""
-        self._losses = np.ones(space.ancestors)
+        self.losses = np.ones(space.ancestors)
         """For each ancestor, at how many sites runs have been worse than the best."""
 
     def run(self, rng: Random) -> None:
@@ -83,7 +83,7 @@ class Search:
         return len(self.fresh_scores) >= 20 * (1 + self.fresh_scores.count(self.score))
 
     def _redraw_one(self, rng: Random) -> None:
-        space, odds = self.space, self._losses**2
+        space, odds = self.space, self.losses**2
         node = int(rng.choice(space.ancestors, p=odds / odds.sum()))
         sweeps = log_uniform(*_SINGLE_SWEEPS, rng) / (3 if space.topology.karyotype else 1)
         temperatures = _cooling(sweeps, _HARD_TEMPERATURES if self._is_hard else _TEMPERATURES, rng)
@@ -135,7 +135,7 @@ class Search:
                 kind = EXCHANGES
                 continue
             journal = space.approach(other, labeling, kind)
-            np.add.at(self._losses, journal[journal[:, RISE] < 0, NODE], kind > EXCHANGES)
+            np.add.at(self.losses, journal[journal[:, RISE] < 0, NODE], kind > EXCHANGES)
             kind = EXCHANGES if len(journal) else kind + 1
         # Hurdles and karyotypes can tie all the groups together.
         if kind > GROUPS and (rise := space.score(other) - self.score) <= 0:

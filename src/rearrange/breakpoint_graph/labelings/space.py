@@ -101,7 +101,8 @@ class LabelingSpace:
         origins[self.numbers] = other.numbers
         return labeling[origins]
 
-    def _neighbours(self, node: int) -> Ints:
+    def neighbours(self, node: int) -> Ints:
+        """The nodes beside one."""
         return self.topology.neighbours[self.topology.first[node] : self.topology.first[node + 1]]
 
     @property
@@ -129,7 +130,7 @@ class LabelingSpace:
 
     def redrawn(self, labeling: Ints, node: int, temperatures: Floats, rng: Random) -> Ints:
         """The labeling with one ancestor annealed afresh, from a copy of a neighbour."""
-        labeling, neighbours = labeling.copy(), self._neighbours(node)
+        labeling, neighbours = labeling.copy(), self.neighbours(node)
         origin = int(rng.integers(len(neighbours)))
         if self.topology.karyotype != Karyotype.ANY:
             labeling[node] = labeling[neighbours[origin]]
