@@ -1,7 +1,7 @@
 """The genomes on the shortest DCJ paths of one cycle.
 
 Write the cycle as a ring of slots, as in `splits`. A genome on the way joins the x of each slot to
-the y of some slot, and these permutations are the noncrossing partitions of the ring (Biane): each
+the y of some slot, and these permutations are the noncrossing partitions of the ring: each
 x takes the y of the member before it in its block. A Catalan number counts them.
 """
 

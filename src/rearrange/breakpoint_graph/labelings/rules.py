@@ -29,7 +29,7 @@ class Grown(Solutions):
     """What an edge weighs, where each estimate comes from a population that also gives the draws.
 
     A chain that keeps the estimate and draws from that same population has the exact target at any
-    size of population (the particle marginal chain of Andrieu, Doucet and Holenstein).
+    size of population (particle marginal Metropolis-Hastings).
     """
 
     estimate_cost: float

@@ -1,7 +1,7 @@
 """The genomes between two under a model that allows only some of those that another model allows.
 
 Rejection leaves the draws uniform. If the r-th genome to pass is the n-th drawn, (r - 1) / (n - 1)
-is an unbiased estimate of the share that pass (Haldane), and it is never 0.
+is an unbiased estimate of the share that pass, and it is never 0.
 """
 
 import math
