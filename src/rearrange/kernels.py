@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from rearrange.arrays import Array, Floats, Ints, Random
+from rearrange.arrays import TELOMERE, Array, Floats, Ints, Random
 from rearrange.jit import (
     borrowing,
     borrowing_inlined,
@@ -25,6 +25,7 @@ __all__ = [
     "internal",
     "internal_inlined",
     "kernel",
+    "rejoin",
     "resample",
     "weighted",
 ]
@@ -51,6 +52,17 @@ def weighted(weights: Floats, count: int, total: float, rng: Random) -> int:
             if left < 0:
                 break
     return chosen
+
+
+@borrowing_inlined
+def rejoin(partners: Ints, operations: Ints, row: int, old: int, new: int) -> None:
+    """Apply one of some operations, from `CUT` to `JOIN`, or undo it, from `JOIN` to `CUT`."""
+    for side in (old, new):
+        for pair in range(operations.shape[2]):
+            for end in range(2):
+                x, y = operations[row, side, pair, end], operations[row, side, pair, 1 - end]
+                if x >= 0:
+                    partners[x] = y if side == new else TELOMERE
 
 
 @inlined

@@ -144,8 +144,9 @@ class Draws:
             return chosen
         totals = self.totals[rows]
         shifts = self.offsets[:-1][rows] - (np.cumsum(totals) - totals)
-        chosen = self.flat.take(np.repeat(shifts, totals) + np.arange(totals.sum()), axis=0)
-        return chosen
+        places = np.repeat(shifts, totals) + np.arange(totals.sum())
+        taken: Ints = self.flat.take(places, axis=0)
+        return taken
 
     def __reduce__(self) -> tuple[object, ...]:
         return type(self), (self.lengths, self.labelings, self.flat, self.parameters)

@@ -11,9 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rearrange.kernels import inlined, kernel
+from rearrange.kernels import inlined, kernel, rejoin
 from rearrange.plugin import CUT, JOIN, Ints
-from rearrange_dcj.moves import rejoin
 
 INVERSION, RECIPROCAL, TERMINAL, FUSION, FISSION = range(5)
 EXCISION, INTEGRATION, CIRCULARISATION, LINEARISATION = range(5, 9)

@@ -7,7 +7,7 @@ which the one with the smallest extremity counts. A uniform operation so takes c
 
 import numpy as np
 
-from rearrange.kernels import below, inlined, kernel
+from rearrange.kernels import below, inlined, kernel, rejoin
 from rearrange.plugin import CUT, JOIN, TELOMERE, Ints, Random
 from rearrange_dcj.components import write_operation
 
@@ -57,14 +57,3 @@ def apply_named(partners: Ints, x: int, y: int, operations: Ints, row: int) -> N
     else:
         write_operation(operations, row, x, partners[x], partners[y], y)
     rejoin(partners, operations, row, CUT, JOIN)
-
-
-@inlined
-def rejoin(partners: Ints, operations: Ints, row: int, old: int, new: int) -> None:
-    """Apply an operation, from `CUT` to `JOIN`, or undo it, from `JOIN` to `CUT`."""
-    for side in (old, new):
-        for pair in range(operations.shape[2]):
-            for end in range(2):
-                x, y = operations[row, side, pair, end], operations[row, side, pair, 1 - end]
-                if x >= 0:
-                    partners[x] = y if side == new else TELOMERE

@@ -3,7 +3,7 @@
 The guide cannot see which operations will be allowed, so a long bridge's weight varies too much for
 it to be accepted. Particles go through the window side by side, and are resampled by how many of
 the guide's operations they really had. The mean weight stands in for that of one bridge. The old
-scenario is weighed as one of as many particles (Andrieu, Doucet and Holenstein).
+scenario is weighed as one of as many particles (conditional sequential Monte Carlo).
 """
 
 import math

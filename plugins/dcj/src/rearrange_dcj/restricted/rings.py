@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from rearrange.kernels import below, internal_inlined, kernel
+from rearrange.kernels import below, internal_inlined, kernel, rejoin
 from rearrange.plugin import CUT, JOIN, Ints, Random
-from rearrange_dcj.moves import apply_named, apply_random, is_name, rejoin
+from rearrange_dcj.moves import apply_named, apply_random, is_name
 
 
 @kernel

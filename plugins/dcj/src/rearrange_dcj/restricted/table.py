@@ -16,11 +16,10 @@ from typing import NamedTuple
 import numpy as np
 from flint import fmpq_poly
 
-from rearrange.kernels import copy_into, kernel
+from rearrange.kernels import copy_into, kernel, rejoin
 from rearrange.plugin import CUT, JOIN, Arrangement, Budget, Floats, Ints, OverBudget
 from rearrange_dcj import costs
 from rearrange_dcj.components import components_of
-from rearrange_dcj.moves import rejoin
 from rearrange_dcj.restricted.parts import parts_of
 from rearrange_dcj.restricted.rings import is_regular
 from rearrange_dcj.steps import list_steps
