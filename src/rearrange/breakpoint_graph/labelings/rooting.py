@@ -7,8 +7,9 @@ ancestors, the scenario and the step are drawn again until the root is one of th
 
 import numpy as np
 
-from rearrange.arrays import Ints, Random
+from rearrange.arrays import Random
 from rearrange.genomes.arrangement import Arrangement
+from rearrange.genomes.operations import applied
 from rearrange.interfaces.draws import Draws, Labelings
 from rearrange.interfaces.problem import Problem
 from rearrange.samplers.edges import edge_scenarios
@@ -24,9 +25,9 @@ def with_root(problem: Problem, draws: Draws, rng: Random, is_weighed: bool = Fa
         begin, first = lengths[row, :second].sum(), Arrangement(labelings[row, 0].copy())
         scenario = operations[row, begin : begin + lengths[row, second]]
         steps = int(rng.integers(len(scenario) + 1))
-        while not problem.model.may_be_ancestor(root := _after(first, scenario[:steps])):
+        while not problem.model.may_be_ancestor(root := applied(first, scenario[:steps])):
             if not is_weighed:
-                scenario[:] = edge_scenarios(problem, (first, _after(first, scenario)), 1, rng)[0]
+                scenario[:] = edge_scenarios(problem, (first, applied(first, scenario)), 1, rng)[0]
             steps = int(rng.integers(len(scenario) + 1))
         labelings[row, 0] = root.partners
         undone = scenario[:steps][::-1, ::-1]
@@ -34,9 +35,3 @@ def with_root(problem: Problem, draws: Draws, rng: Random, is_weighed: bool = Fa
         lengths[row, 0] = steps
         lengths[row, second] -= steps
     return Draws(lengths, Labelings.from_dense(labelings), operations)
-
-
-def _after(genome: Arrangement, operations: Ints) -> Arrangement:
-    for cut, join in operations.tolist():
-        genome = genome.rejoined(cut, join)
-    return genome

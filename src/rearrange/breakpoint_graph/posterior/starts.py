@@ -17,12 +17,11 @@ from rearrange.breakpoint_graph.posterior.relabeling import Jumps
 from rearrange.breakpoint_graph.posterior.sites import resized
 from rearrange.breakpoint_graph.posterior.weighing import State, Weighing
 from rearrange.breakpoint_graph.posterior.whole_edge import WholeEdge
-from rearrange.engine.choosing import prepared
+from rearrange.engine.choosing import can_draw, candidates, choose, improving
 from rearrange.engine.driver import unjudged_draws
 from rearrange.genomes.arrangement import Arrangement
 from rearrange.genomes.genome import Genome
 from rearrange.interfaces.budget import Budget, current
-from rearrange.interfaces.sampler import Improved
 from rearrange.interfaces.target import Parsimony
 
 _LABELINGS, _PAIRS = 128, 1_000
@@ -40,15 +39,13 @@ def best_labelings(weighing: Weighing, budget: Budget, rng: Random) -> tuple[Int
     blocks = tuple(map(str, range(1, visible.blocks + 1)))
     merged = {node: Genome.from_arrangement(genome, blocks) for node, genome in known.items()}
     plain = evolve(problem.without_scenarios(), genomes=merged, target=Parsimony())
-    solutions = prepared(plain, budget, rng)
-    while True:
-        try:
-            draws = unjudged_draws(
-                solutions, _LABELINGS, rng, 2, 2, costs.POSTERIOR_LABELINGS_BUDGET
-            )
-            break
-        except Improved as better:
-            solutions = better.solutions
+    seconds = costs.POSTERIOR_LABELINGS_BUDGET
+    ((solutions, draws),) = improving(
+        choose(plain, candidates(plain), budget, rng, can_draw),
+        lambda best: [
+            (best.solutions, unjudged_draws(best.solutions, _LABELINGS, rng, 2, 2, seconds))
+        ],
+    )
     assert draws.labelings
     genomes = genomes.repeat(len(draws), axis=0)
     genomes[:, list(problem.ancestors)] = draws.labelings.dense()
